@@ -1,0 +1,37 @@
+# Compiler settings shared by all targets, and the functions that declare a layer.
+
+add_library(sparsec_settings INTERFACE)
+target_include_directories(sparsec_settings INTERFACE
+  "${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(sparsec_settings INTERFACE
+  SPARSEC_HAS_CUDA=$<BOOL:${SPARSEC_HAS_CUDA}>)
+target_compile_options(sparsec_settings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;$<$<BOOL:${SPARSEC_WERROR}>:-Werror>>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-lineinfo>")
+if(SPARSEC_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(sparsec_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+  target_link_options(sparsec_settings INTERFACE ${sanitizers})
+endif()
+
+# Adds sources that are written once for all back ends: the host compiler builds their CPU bodies,
+# and nvcc builds their CUDA bodies through a one-line .cu file.
+function(sparsec_portable_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(SPARSEC_HAS_CUDA)
+    foreach(source IN LISTS ARGN)
+      set(wrapper "${CMAKE_CURRENT_BINARY_DIR}/${source}.cu")
+      file(CONFIGURE OUTPUT "${wrapper}"
+           CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
+      target_sources(${target} PRIVATE "${wrapper}")
+    endforeach()
+  endif()
+endfunction()
+
+# Declares the library sparsec_<name>. ON is the layer below; USES are libraries that stay private.
+function(sparsec_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;ON;USES")
+  add_library(sparsec_${name} STATIC ${layer_SOURCES})
+  target_link_libraries(sparsec_${name} PUBLIC sparsec_settings ${layer_ON} PRIVATE ${layer_USES})
+endfunction()

@@ -1,0 +1,21 @@
+sparsec_layer(kernels
+  SOURCES gravity/direct_cpu.cpp gravity/tile_pair_cpu.cpp primitives/scan_cpu.cpp sparse/csr_cpu.cpp
+  ON sparsec_core OpenMP::OpenMP_CXX
+  USES hwy::hwy)
+
+sparsec_portable_sources(sparsec_kernels
+  gravity/probe.cpp
+  particles/motion.cpp
+  primitives/elements.cpp
+  sparse/cg.cpp
+  sparse/halo_rows.cpp
+  vector/residual.cpp)
+
+if(SPARSEC_HAS_CUDA)
+  target_sources(sparsec_kernels PRIVATE gravity/direct.cu primitives/scan.cu sparse/csr.cu)
+endif()
+
+# The pair arithmetic spells out each fused multiply-add. If the compilers added their own, they
+# could round the accelerations differently with and without the potential.
+set_source_files_properties(gravity/tile_pair_cpu.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(gravity/direct.cu PROPERTIES COMPILE_OPTIONS -fmad=false)

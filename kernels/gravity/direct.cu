@@ -1,0 +1,289 @@
+// Direct summation on a CUDA device.
+//
+// A block holds a tile of targets in registers and takes a chunk of sources past them. Within a
+// warp, each lane works on a different source, and a source's running sum moves from lane to lane
+// with it. Blocks write their sums to slots of their own, which a second kernel adds up in order.
+// A pass covers a bounded rectangle of tiles and chunks, so the slots take bounded memory.
+#include "kernels/gravity/direct.hpp"
+#include "kernels/gravity/frame.hpp"
+#include "kernels/gravity/scalar_math.hpp"
+#include "kernels/primitives/loops_cuda.cuh"
+
+#ifndef TF
+#define TF 16
+#endif
+#ifndef TD
+#define TD 8
+#endif
+#ifndef MINB
+#define MINB 3
+#endif
+#ifndef UNR
+#define UNR 1
+#endif
+#include <cstdlib>
+
+namespace sparsec::kernels {
+namespace {
+
+#define SPARSEC_PAIR_INLINE __device__ __forceinline__
+#define SPARSEC_PAIR_UNROLL _Pragma("unroll")
+#include "kernels/gravity/pair-inl.hpp"
+
+template <class T>
+struct FusedMath : ScalarMath<T> {
+  __device__ static T mul_add(T a, T b, T c) { return fma(a, b, c); }
+  __device__ static T neg_mul_add(T a, T b, T c) { return fma(-a, b, c); }
+  __device__ static T min(T a, T b) { return fmin(a, b); }
+};
+
+template <class Real>
+struct DeviceMath;
+
+/// The hardware's approximations are good to two units in the last place.
+template <>
+struct DeviceMath<float> : FusedMath<float> {
+  __device__ static float reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
+  __device__ static float inverse_root(float x) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
+  __device__ static Strength<float> newtonian(float x) {
+    const float y = inverse_root(x);
+    return {y * y * y, y};
+  }
+};
+
+/// The hardware gives 20 bits; two terms of the series in the defect e give the rest.
+template <>
+struct DeviceMath<double> : FusedMath<double> {
+  __device__ static double rough_inverse_root(double x) {
+    asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+    return x;
+  }
+  __device__ static double reciprocal(double x) {
+    double y;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    const double e = fma(-x, y, 1.0);
+    return fma(y, fma(e, e, e), y);
+  }
+  __device__ static double inverse_root(double x) {
+    const double y = rough_inverse_root(x);
+    const double e = fma(-x, y * y, 1.0);
+    return fma(y * e, fma(0.375, e, 0.5), y);
+  }
+  __device__ static Strength<double> newtonian(double x) {
+    const double y = rough_inverse_root(x);
+    const double y2 = y * y;
+    const double e = fma(-x, y2, 1.0);
+    const double force = y2 * y * fma(fma(1.875, e, 1.5), e, 1.0);
+    return {force, force * x};
+  }
+};
+
+constexpr unsigned block_warps = 4;
+constexpr unsigned block_threads = block_warps * warp_size;
+constexpr int unrolled = UNR;
+
+/// As many as the registers hold: each one more spreads the cost of moving a source.
+template <class Real>
+constexpr int targets_per_thread = sizeof(Real) == sizeof(float) ? TF : TD;
+
+template <class Real>
+constexpr unsigned tile_length = block_threads * targets_per_thread<Real>;
+
+/// One launch. Block (x, y) has tile x of the targets and chunk y of the sources.
+template <class Real>
+struct Pass {
+  BodySet targets;
+  BodySet sources;
+  bool triangular;  ///< the two sets are one, and only pairs with source after target count
+  unsigned chunk_length;
+  ForceLaw law;
+  const Frame* frame;     ///< null for the identity
+  Pull<Real>* actions;    ///< [chunk][target]
+  Pull<Real>* reactions;  ///< [tile][source]
+
+  __device__ Frame load_frame() const {
+    return sizeof(Real) == sizeof(float) ? *frame : identity_frame();
+  }
+  __host__ __device__ unsigned tiles() const {
+    return divide_up<unsigned>(targets.bodies.size(), tile_length<Real>);
+  }
+  __host__ __device__ unsigned chunks() const {
+    return divide_up<unsigned>(sources.bodies.size(), chunk_length);
+  }
+};
+
+template <class Real>
+__device__ Pull<Real> operator+(const Pull<Real>& a, const Pull<Real>& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z, a.depth + b.depth};
+}
+
+/// Takes 32 sources past a warp's targets, and returns the pull on source number `lane`.
+/// counts(j) gives the `counts` of Targets::meet for source j.
+template <bool WithPotential, class Targets, class Law, class Real, class Counts>
+__device__ __forceinline__ Pull<Real> rotate_sources(Targets& targets, const Law& law,
+                                                     const Point<Real>* sources,
+                                                     const Counts& counts) {
+  const unsigned lane = threadIdx.x % warp_size;
+  Pull<Real> pull{};
+#pragma unroll unrolled
+  for (unsigned step = 0; step < warp_size; ++step) {
+    const unsigned j = (lane + step) % warp_size;
+    const Point<Real> source = sources[j];
+    targets.meet(law, source, pull, counts(j));
+    pull.x = __shfl_sync(all_lanes, pull.x, lane + 1);
+    pull.y = __shfl_sync(all_lanes, pull.y, lane + 1);
+    pull.z = __shfl_sync(all_lanes, pull.z, lane + 1);
+    if constexpr (WithPotential) pull.depth = __shfl_sync(all_lanes, pull.depth, lane + 1);
+  }
+  return pull;
+}
+
+template <class Real, template <class> class LawOf, bool WithPotential>
+__global__ void __launch_bounds__(block_threads, MINB) sum_tile(const Pass<Real> pass) {
+  using Math = DeviceMath<Real>;
+  constexpr int count = targets_per_thread<Real>;
+  __shared__ Point<Real> sources[block_threads];
+  __shared__ Pull<Real> warp_pulls[block_warps][block_threads];
+
+  const unsigned target_count = pass.targets.bodies.size();
+  const unsigned source_count = pass.sources.bodies.size();
+  const unsigned tile_start = blockIdx.x * tile_length<Real>;
+  const unsigned chunk_start = blockIdx.y * pass.chunk_length;
+  const unsigned chunk_end = min(chunk_start + pass.chunk_length, source_count);
+  if (pass.triangular && chunk_start < tile_start) return;
+  const bool on_diagonal = pass.triangular && chunk_start < tile_start + tile_length<Real>;
+  const unsigned first_target = tile_start + threadIdx.x;
+
+  const LawOf<Math> law(pass.law.softening * pass.load_frame().per_length);
+  Targets<Math, LawOf<Math>, count, WithPotential> targets;
+#pragma unroll
+  for (int k = 0; k < count; ++k) {
+    targets.points[k] = pass.load_frame().template point<Real>(pass.targets.bodies,
+                                                               first_target + k * block_threads);
+    targets.pulls[k] = {};
+  }
+
+  for (unsigned start = chunk_start; start < chunk_end; start += block_threads) {
+    const unsigned source = start + threadIdx.x;
+    sources[threadIdx.x] = pass.load_frame().template point<Real>(pass.sources.bodies, source);
+    __syncthreads();
+    for (unsigned at = 0; at < block_threads && start + at < chunk_end; at += warp_size) {
+      const auto later_only = [&](unsigned j) {
+        const int lead = static_cast<int>(start + at + j - first_target);
+        return [lead](int k) { return lead > k * static_cast<int>(block_threads); };
+      };
+      const auto all = [](unsigned) { return AllPairs{}; };
+      warp_pulls[threadIdx.x / warp_size][at + threadIdx.x % warp_size] =
+          on_diagonal ? rotate_sources<WithPotential>(targets, law, sources + at, later_only)
+                      : rotate_sources<WithPotential>(targets, law, sources + at, all);
+    }
+    __syncthreads();
+    if (source < chunk_end) {
+      Pull<Real> pull = warp_pulls[0][threadIdx.x];
+      for (unsigned warp = 1; warp < block_warps; ++warp) {
+        pull = pull + warp_pulls[warp][threadIdx.x];
+      }
+      pass.reactions[blockIdx.x * source_count + source] = pull;
+    }
+  }
+
+#pragma unroll
+  for (int k = 0; k < count; ++k) {
+    const unsigned target = first_target + k * block_threads;
+    if (target < target_count) pass.actions[blockIdx.y * target_count + target] = targets.pulls[k];
+  }
+}
+
+template <class Real>
+__device__ Pull<double> sum_slots(const Pull<Real>* slots, unsigned stride, unsigned first,
+                                  unsigned end) {
+  Pull<double> sum{};
+#pragma unroll 8
+  for (unsigned slot = first; slot < end; ++slot) {
+    const Pull<Real> pull = slots[slot * stride];
+    sum = sum + Pull<double>{pull.x, pull.y, pull.z, pull.depth};
+  }
+  return sum;
+}
+
+/// Thread i serves both target i and source i, since they may be the same body.
+template <class Real>
+__global__ void add_slots(const Pass<Real> pass) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  const auto add = [&](Field& field, const Pull<double>& pull) {
+    field = field + pass.load_frame().field(pull, pass.law);
+  };
+  const unsigned tile = i / tile_length<Real>;
+  if (const unsigned count = pass.targets.bodies.size(); i < count) {
+    const unsigned first = pass.triangular ? tile * tile_length<Real> / pass.chunk_length : 0;
+    add(pass.targets.fields[i], sum_slots(pass.actions + i, count, first, pass.chunks()));
+  }
+  if (const unsigned count = pass.sources.bodies.size(); i < count) {
+    const unsigned end = pass.triangular ? tile + 1 : pass.tiles();
+    add(pass.sources.fields[i], sum_slots(pass.reactions + i, count, 0, end));
+  }
+}
+
+__global__ void fit_frame(In<Body> a, In<Body> b, PairSettings settings, Frame* frame) {
+  *frame = fitted_frame(a, b, settings);
+}
+
+template <class Real, template <class> class LawOf>
+void sum_in_passes(const Cuda& cuda, const PairSettings& settings, BodySet targets,
+                   BodySet sources) {
+  // Longer passes leave fewer multiprocessors idle at their ends, but need more slots.
+  const std::size_t pass_length = (getenv("PL") ? atoi(getenv("PL")) : 64) * tile_length<Real>;
+  const bool one_set = targets.bodies.data() == sources.bodies.data();
+  const std::size_t width = std::min(pass_length, targets.bodies.size());
+  const std::size_t height = std::min(pass_length, sources.bodies.size());
+
+  // Chunks get shorter until a small problem, too, has several blocks per multiprocessor.
+  const std::size_t tiles = divide_up<std::size_t>(width, tile_length<Real>);
+  const std::size_t wanted_blocks = std::size_t{one_set ? 2U : 1U} * (getenv("WB") ? atoi(getenv("WB")) : 8) * cuda.multiprocessors;
+  unsigned chunk_length = tile_length<Real>;
+  while (chunk_length % (2 * warp_size) == 0 && tiles * height < wanted_blocks * chunk_length) chunk_length /= 2;
+
+  Pass<Real> pass{.chunk_length = chunk_length, .law = settings.law};
+  pass.actions =
+      cuda.scratch->take<Pull<Real>>(divide_up<std::size_t>(height, chunk_length) * width).data();
+  pass.reactions = cuda.scratch->take<Pull<Real>>(tiles * height).data();
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    Frame* frame = cuda.scratch->take<Frame>(1).data();
+    fit_frame<<<1, 1, 0, cuda.stream>>>(targets.bodies, sources.bodies, settings, frame);
+    pass.frame = frame;
+  }
+
+  const auto kernel =
+      settings.with_potential ? sum_tile<Real, LawOf, true> : sum_tile<Real, LawOf, false>;
+  for (std::size_t i = 0; i < targets.bodies.size(); i += pass_length) {
+    for (std::size_t j = one_set ? i : 0; j < sources.bodies.size(); j += pass_length) {
+      pass.targets = part_of(targets, i, pass_length);
+      pass.sources = part_of(sources, j, pass_length);
+      pass.triangular = one_set && i == j;
+      kernel<<<dim3(pass.tiles(), pass.chunks()), block_threads, 0, cuda.stream>>>(pass);
+      const unsigned bodies = std::max(pass.targets.bodies.size(), pass.sources.bodies.size());
+      add_slots<<<divide_up(bodies, block_threads), block_threads, 0, cuda.stream>>>(pass);
+    }
+  }
+}
+
+}  // namespace
+
+void sum_pairs(const Cuda& cuda, const PairSettings& settings, BodySet targets, BodySet sources) {
+  if (targets.bodies.empty() || sources.bodies.empty()) return;
+  with_law(settings.law, [&]<template <class> class LawOf>() {
+    if (settings.precision == Precision::float32) {
+      sum_in_passes<float, LawOf>(cuda, settings, targets, sources);
+    } else {
+      sum_in_passes<double, LawOf>(cuda, settings, targets, sources);
+    }
+  });
+}
+
+}  // namespace sparsec::kernels

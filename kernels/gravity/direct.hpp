@@ -1,0 +1,73 @@
+// Direct summation. Each pair is computed once and acts on both of its bodies, and every sum runs
+// in a fixed order.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "core/scalar.hpp"
+#include "kernels/context.hpp"
+#include "kernels/gravity/body.hpp"
+
+namespace sparsec::kernels {
+
+struct PairSettings {
+  ForceLaw law;
+  Precision precision = Precision::float64;
+  /// About the greatest mass. Single precision works in this unit, to stay within its range.
+  double mass_unit = 1;
+  /// If false, potentials are left as they are. The accelerations have the same bits either way.
+  bool with_potential = false;
+};
+
+/// Some bodies, and the fields that are added to.
+struct BodySet {
+  In<Body> bodies;
+  Out<Field> fields;
+};
+
+/// As much of the given range as lies within the set.
+inline BodySet part_of(BodySet set, std::size_t first, std::size_t length) {
+  first = std::min(first, set.bodies.size());
+  length = std::min(length, set.bodies.size() - first);
+  return {set.bodies.subspan(first, length), set.fields.subspan(first, length)};
+}
+
+/// Adds the gravity of every pair with one body in each set. If the sets are the same array, that
+/// is every pair within it.
+void sum_pairs(const Cpu& cpu, const PairSettings& settings, BodySet targets, BodySet sources);
+void sum_pairs(const Cuda& cuda, const PairSettings& settings, BodySet targets, BodySet sources);
+
+struct PairsWithin {
+  static constexpr const char* name = "pairs within";
+  PairSettings settings;
+
+  using Views = BodySet;
+  template <class Context>
+  void run(const Context& context, Views set) const {
+    sum_pairs(context, settings, set, set);
+  }
+};
+
+/// The pairs between the first `own_count` of a rank's bodies and its visitors from
+/// `first_visitor` on.
+struct PairsBetween {
+  static constexpr const char* name = "pairs between";
+  PairSettings settings;
+  std::size_t own_count;
+  std::size_t first_visitor;
+
+  struct Views {
+    In<Body> own;
+    Out<Field> own_fields;
+    In<Body> visitors;
+    Out<Field> visitor_fields;
+  };
+  template <class Context>
+  void run(const Context& context, Views v) const {
+    sum_pairs(context, settings, part_of({v.own, v.own_fields}, 0, own_count),
+              part_of({v.visitors, v.visitor_fields}, first_visitor, v.visitors.size()));
+  }
+};
+
+}  // namespace sparsec::kernels

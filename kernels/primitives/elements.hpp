@@ -1,0 +1,69 @@
+// Kernels that move array elements without computing on them.
+#pragma once
+
+#include "core/sizes.hpp"
+#include "kernels/context.hpp"
+
+namespace sparsec::kernels {
+
+void clear_bytes(const Cpu& cpu, Out<std::byte> target);
+void clear_bytes(const Cuda& cuda, Out<std::byte> target);
+void copy_bytes(const Cpu& cpu, In<std::byte> source, Out<std::byte> target);
+void copy_bytes(const Cuda& cuda, In<std::byte> source, Out<std::byte> target);
+
+/// Sets every element to zero.
+template <class T>
+struct Clear {
+  static constexpr const char* name = "clear";
+
+  struct Views {
+    Out<T> target;
+  };
+  template <class Context>
+  void run(const Context& context, Views v) const {
+    clear_bytes(context, std::as_writable_bytes(v.target));
+  }
+};
+
+template <class T>
+struct Copy {
+  static constexpr const char* name = "copy";
+
+  struct Views {
+    In<T> source;
+    Out<T> target;
+  };
+  template <class Context>
+  void run(const Context& context, Views v) const {
+    copy_bytes(context, std::as_bytes(v.source), std::as_writable_bytes(v.target));
+  }
+};
+
+/// target[i] = source[indices[i]]
+template <class T>
+struct Gather {
+  static constexpr const char* name = "gather";
+
+  struct Views {
+    In<LocalIndex> indices;
+    In<T> source;
+    Out<T> target;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+/// The last step of a compaction: indices[offsets[i]] = i wherever flags[i] is 1.
+struct ListFlagged {
+  static constexpr const char* name = "list flagged";
+
+  struct Views {
+    In<LocalIndex> flags;
+    In<LocalIndex> offsets;
+    Out<LocalIndex> indices;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+}  // namespace sparsec::kernels

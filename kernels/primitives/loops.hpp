@@ -1,0 +1,29 @@
+// Loops for kernels that are written once. A source that includes this header is compiled twice:
+// by the host compiler, where `Backend` is Cpu, and by nvcc, where it is Cuda.
+//
+//   for_each(backend, n, body)           body(i) for every i below n, in any order
+//   for_each_share(backend, n, body)     body(share), where the shares cover every i once
+//   reduce<V>(backend, n, body, finish)  finish(the sum over all shares of body(share))
+//
+// A share lets the body read scalars once, outside its loop. Exactly one share `leads()`, even when
+// n is 0. V needs `+`, and V{} must be its zero. The order of the sum depends only on n and on the
+// device. `finish` runs once, after every body, on the same device.
+#pragma once
+
+#ifdef __CUDACC__
+#include "kernels/primitives/loops_cuda.cuh"
+#define SPARSEC_LAMBDA [ =, *this ] __device__
+#else
+#include "kernels/primitives/loops_cpu.hpp"
+#define SPARSEC_LAMBDA [ =, *this ]
+#endif
+
+namespace sparsec::kernels {
+
+#ifdef __CUDACC__
+using Backend = Cuda;
+#else
+using Backend = Cpu;
+#endif
+
+}  // namespace sparsec::kernels

@@ -1,0 +1,74 @@
+// The loops of loops.hpp on the CPU.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <ranges>
+
+#include "core/sizes.hpp"
+#include "kernels/context.hpp"
+
+namespace sparsec::kernels {
+
+/// A run of consecutive indices.
+class Share : public std::ranges::iota_view<std::size_t, std::size_t> {
+ public:
+  using iota_view::iota_view;
+
+  bool leads() const { return *begin() == 0; }
+};
+
+/// Large enough to hide the cost of a call, small enough to spread evenly over threads.
+constexpr std::size_t share_length = 2048;
+
+/// Calls body(piece) for every piece below `pieces`. A thread always gets the same pieces, so it
+/// finds them in its own cache and memory.
+template <class Body>
+void for_each_piece(const Cpu& cpu, std::size_t pieces, const Body& body) {
+  const auto work = [&](std::size_t piece) {
+    body(piece);
+    if (cpu.poll && piece % 8 == 0 && omp_get_thread_num() == 0) cpu.poll();
+  };
+  if (pieces == 1 || cpu.threads == 1) {
+    for (std::size_t piece = 0; piece < pieces; ++piece) work(piece);
+    return;
+  }
+#pragma omp parallel for schedule(static) num_threads(cpu.threads)
+  for (std::size_t piece = 0; piece < pieces; ++piece) work(piece);
+}
+
+inline std::size_t share_count(std::size_t count) {
+  return std::max<std::size_t>(1, divide_up(count, share_length));
+}
+
+inline Share nth_share(std::size_t piece, std::size_t count) {
+  return {piece * share_length, std::min(count, (piece + 1) * share_length)};
+}
+
+template <class Body>
+void for_each_share(const Cpu& cpu, std::size_t count, const Body& body) {
+  for_each_piece(cpu, share_count(count),
+                 [&](std::size_t piece) { body(nth_share(piece, count)); });
+}
+
+template <class Body>
+void for_each(const Cpu& cpu, std::size_t count, const Body& body) {
+  for_each_share(cpu, count, [&](Share share) {
+    const Body local = body;  // a copy that no store can alias, so the loop vectorises
+    for (const std::size_t i : share) local(i);
+  });
+}
+
+template <class Value, class Body, class Finish>
+void reduce(const Cpu& cpu, std::size_t count, const Body& body, const Finish& finish) {
+  const auto partials = cpu.scratch->take<Value>(share_count(count));
+  for_each_piece(cpu, partials.size(),
+                 [&](std::size_t piece) { partials[piece] = body(nth_share(piece, count)); });
+  Value total{};
+  for (const Value& partial : partials) total = total + partial;
+  finish(total);
+}
+
+}  // namespace sparsec::kernels

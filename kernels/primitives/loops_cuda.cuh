@@ -1,0 +1,144 @@
+// The loops of loops.hpp on a CUDA device.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+
+#include "core/sizes.hpp"
+#include "kernels/context.hpp"
+
+namespace sparsec::kernels {
+
+constexpr unsigned warp_size = 32;
+constexpr unsigned all_lanes = 0xffffffff;
+constexpr unsigned loop_threads = 512;
+
+/// The indices of one thread: every one that is a whole number of grids from its first.
+class Share {
+ public:
+  struct Iterator {
+    std::size_t index;
+
+    __device__ std::size_t operator*() const { return index; }
+    __device__ void operator++() { index += std::size_t{gridDim.x} * blockDim.x; }
+    __device__ bool operator!=(std::size_t end) const { return index < end; }
+  };
+
+  __device__ explicit Share(std::size_t count) : count_(count) {}
+
+  __device__ Iterator begin() const { return {std::size_t{blockIdx.x} * blockDim.x + threadIdx.x}; }
+  __device__ std::size_t end() const { return count_; }
+  __device__ bool leads() const { return *begin() == 0; }
+
+ private:
+  std::size_t count_;
+};
+
+/// The sum over a warp, valid in lane 0.
+template <class Value>
+__device__ Value warp_sum(Value value) {
+  static_assert(sizeof(Value) % sizeof(int) == 0);
+  for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
+    int words[sizeof(Value) / sizeof(int)];
+    std::memcpy(words, &value, sizeof(Value));
+    for (int& word : words) word = __shfl_down_sync(all_lanes, word, distance);
+    Value other;
+    std::memcpy(&other, words, sizeof(Value));
+    value = value + other;
+  }
+  return value;
+}
+
+/// The sum over a block, valid in thread 0. A barrier must lie between two calls.
+template <class Value>
+__device__ Value block_sum(Value value) {
+  __shared__ Value warp_sums[warp_size];
+  value = warp_sum(value);
+  if (threadIdx.x % warp_size == 0) warp_sums[threadIdx.x / warp_size] = value;
+  __syncthreads();
+  if (threadIdx.x >= warp_size) return value;
+  return warp_sum(threadIdx.x < blockDim.x / warp_size ? warp_sums[threadIdx.x] : Value{});
+}
+
+/// Sums one value per thread over the whole grid, within the kernel that made the values. The block
+/// that finishes last adds up the blocks' sums, always in the same order.
+template <class Value>
+struct GridSum {
+  Value* partials;
+  unsigned* ticket;
+
+  GridSum(const Cuda& cuda, unsigned blocks)
+      : partials(cuda.scratch->take<Value>(blocks).data()), ticket(cuda.ticket) {}
+
+  /// Every thread calls this; one of them calls finish(total).
+  template <class Finish>
+  __device__ void operator()(Value value, const Finish& finish) const {
+    value = block_sum(value);
+    bool last = false;
+    if (threadIdx.x == 0) {
+      partials[blockIdx.x] = value;
+      __threadfence();
+      last = atomicInc(ticket, gridDim.x - 1) == gridDim.x - 1;
+      if (last) __threadfence();
+    }
+    if (!__syncthreads_or(last)) return;
+    Value total{};
+    for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
+      total = total + partials[block];
+    }
+    total = block_sum(total);
+    if (threadIdx.x == 0) finish(total);
+  }
+};
+
+/// Enough blocks to cover `count` threads, but no more than the device runs at once.
+template <auto Kernel, unsigned Threads>
+unsigned resident_blocks(const Cuda& cuda, std::size_t count) {
+  static const int per_multiprocessor = [] {
+    int blocks = 1;
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, Kernel, Threads, 0);
+    return std::max(blocks, 1);
+  }();
+  return std::clamp<std::size_t>(divide_up<std::size_t>(count, Threads), 1,
+                                 per_multiprocessor * cuda.multiprocessors);
+}
+
+template <class Body>
+__global__ void __launch_bounds__(loop_threads) for_each_kernel(std::size_t count, Body body) {
+  for (const std::size_t i : Share(count)) body(i);
+}
+
+template <class Body>
+__global__ void __launch_bounds__(loop_threads) share_kernel(std::size_t count, Body body) {
+  body(Share(count));
+}
+
+template <class Value, class Body, class Finish>
+__global__ void __launch_bounds__(loop_threads)
+    reduce_kernel(std::size_t count, Body body, Finish finish, GridSum<Value> sum) {
+  sum(body(Share(count)), finish);
+}
+
+template <class Body>
+void for_each(const Cuda& cuda, std::size_t count, const Body& body) {
+  if (count == 0) return;
+  const unsigned blocks = resident_blocks<for_each_kernel<Body>, loop_threads>(cuda, count);
+  for_each_kernel<<<blocks, loop_threads, 0, cuda.stream>>>(count, body);
+}
+
+template <class Body>
+void for_each_share(const Cuda& cuda, std::size_t count, const Body& body) {
+  const unsigned blocks = resident_blocks<share_kernel<Body>, loop_threads>(cuda, count);
+  share_kernel<<<blocks, loop_threads, 0, cuda.stream>>>(count, body);
+}
+
+template <class Value, class Body, class Finish>
+void reduce(const Cuda& cuda, std::size_t count, const Body& body, const Finish& finish) {
+  const unsigned blocks =
+      resident_blocks<reduce_kernel<Value, Body, Finish>, loop_threads>(cuda, count);
+  reduce_kernel<<<blocks, loop_threads, 0, cuda.stream>>>(count, body, finish,
+                                                          GridSum<Value>(cuda, blocks));
+}
+
+}  // namespace sparsec::kernels

@@ -1,0 +1,64 @@
+#include "core/scalar.hpp"
+#include "kernels/primitives/loops_cpu.hpp"
+#include "kernels/sparse/csr.hpp"
+
+namespace sparsec::kernels {
+namespace {
+
+/// The product is bound by memory, where gather instructions gain nothing. What does pay is to ask
+/// for entries this far ahead, and to keep two sums going so that long rows do not wait on one.
+constexpr LocalIndex prefetch_distance = 256;
+
+template <class T>
+double multiply_rows(Share rows, const CsrView<T>& matrix, const T* __restrict x, T* __restrict y) {
+  const LocalIndex* columns = matrix.columns.data();
+  const T* values = matrix.values.data();
+  const std::size_t last = std::max<std::size_t>(matrix.values.size(), 1) - 1;
+  double form = 0;
+  for (const std::size_t row : rows) {
+    std::size_t entry = matrix.row_starts[row];
+    const std::size_t end = matrix.row_starts[row + 1];
+    const std::size_t ahead = std::min(entry + prefetch_distance, last);
+    __builtin_prefetch(values + ahead);
+    __builtin_prefetch(columns + ahead);
+    T even{};
+    T odd{};
+    for (; entry + 1 < end; entry += 2) {
+      even += values[entry] * x[columns[entry]];
+      odd += values[entry + 1] * x[columns[entry + 1]];
+    }
+    if (entry < end) even += values[entry] * x[columns[entry]];
+    y[row] = even + odd;
+    form += real_product(x[row], y[row]);
+  }
+  return form;
+}
+
+}  // namespace
+
+std::vector<RowGroup> group_rows_of(In<LocalIndex> row_starts) {
+  const auto rows = static_cast<LocalIndex>(row_starts.size() - 1);
+  std::vector<RowGroup> groups{{0, 0}};
+  for (LocalIndex row = 1; row <= rows; ++row) {
+    const RowGroup open = groups.back();
+    if (row == rows || row - open.row == group_rows ||
+        row_starts[row + 1] - open.entry > group_entries) {
+      groups.push_back({row, row_starts[row]});
+    }
+  }
+  return groups;
+}
+
+template <class T>
+void CsrProduct<T>::run(const Cpu& cpu, Views v) const {
+  if (v.halted[0] != 0) return;
+  reduce<double>(
+      cpu, v.y.size(),
+      [&](Share rows) { return multiply_rows(rows, v.matrix, v.x.data(), v.y.data()); },
+      [&](double form) { v.form[0] = form; });
+}
+
+template void CsrProduct<float>::run(const Cpu&, Views) const;
+template void CsrProduct<double>::run(const Cpu&, Views) const;
+
+}  // namespace sparsec::kernels

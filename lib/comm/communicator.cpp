@@ -1,0 +1,82 @@
+#include "comm/communicator.hpp"
+
+#include <climits>
+#include <stdexcept>
+
+namespace sparsec {
+namespace {
+
+MPI_Comm duplicate(MPI_Comm parent) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(parent, &copy);
+  return copy;
+}
+
+int as_count(std::size_t bytes) {
+  if (bytes > INT_MAX) throw std::length_error("more than 2 GiB in a collective for short lists");
+  return static_cast<int>(bytes);
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm parent) : Communicator(Adopt{}, duplicate(parent)) {}
+
+Communicator::Communicator(Adopt /*tag*/, MPI_Comm owned) : handle_(owned) {
+  MPI_Comm_rank(handle_, &rank_);
+  MPI_Comm_size(handle_, &size_);
+}
+
+Communicator::~Communicator() { MPI_Comm_free(&handle_); }
+
+Communicator Communicator::node() const {
+  MPI_Comm shared = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared);
+  return {Adopt{}, shared};
+}
+
+void Communicator::gather_bytes(std::span<const std::byte> mine, void* all) const {
+  const int count = as_count(mine.size());
+  if (count > 0) MPI_Allgather(mine.data(), count, MPI_BYTE, all, count, MPI_BYTE, handle_);
+}
+
+void Communicator::gather_list_bytes(const void* mine, void* all, const Partition& lists,
+                                     std::size_t element_bytes) const {
+  if (lists.total() == 0) return;
+  std::vector<int> counts;
+  std::vector<int> starts;
+  for (int rank = 0; rank < size_; ++rank) {
+    counts.push_back(as_count(lists.count(rank) * element_bytes));
+    starts.push_back(as_count(lists.begin(rank) * element_bytes));
+  }
+  MPI_Allgatherv(mine, counts[rank_], MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE,
+                 handle_);
+}
+
+std::string Communicator::broadcast(std::string text, int from) const {
+  int length = as_count(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, from, handle_);
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, from, handle_);
+  return text;
+}
+
+void Communicator::agree(const std::function<void()>& work) const {
+  struct Failure {
+    int rank;
+    ExitCode code;
+  };
+  std::optional<Failure> failure;
+  std::string message;
+  try {
+    work();
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    failure = {rank_, error.code()};
+    message = error.what();
+  }
+  if (const auto lowest = first(failure)) {
+    throw Error(lowest->code, broadcast(message, lowest->rank));
+  }
+}
+
+}  // namespace sparsec

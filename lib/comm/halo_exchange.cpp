@@ -1,0 +1,33 @@
+#include "comm/halo_exchange.hpp"
+
+#include "comm/exchange.hpp"
+
+namespace sparsec {
+namespace {
+
+std::vector<HaloPlan::Neighbour> neighbours_in(const Partition& parts, int ranks) {
+  std::vector<HaloPlan::Neighbour> neighbours;
+  for (int rank = 0; rank < ranks; ++rank) {
+    if (parts.count(rank) == 0) continue;
+    neighbours.push_back({rank, static_cast<std::size_t>(parts.begin(rank)), parts.count(rank)});
+  }
+  return neighbours;
+}
+
+}  // namespace
+
+HaloPlan::HaloPlan(const Communicator& comm, const Partition& partition,
+                   std::span<const GlobalIndex> needed) {
+  std::vector<GlobalIndex> counts(comm.size(), 0);
+  for (const GlobalIndex index : needed) ++counts[partition.owner(index)];
+  const auto requests = exchange(comm, needed, counts);
+
+  senders = neighbours_in(Partition(counts), comm.size());
+  receivers = neighbours_in(requests.senders, comm.size());
+  exported.reserve(requests.records.size());
+  for (const GlobalIndex index : requests.records) {
+    exported.push_back(static_cast<LocalIndex>(index - partition.begin(comm.rank())));
+  }
+}
+
+}  // namespace sparsec

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "runtime/placement.hpp"
+
+namespace sparsec {
+
+/// This rank's part of its node. All ranks make theirs together.
+class Resources {
+ public:
+  explicit Resources(const Communicator& world);
+
+  const std::string& host() const { return host_; }
+  const Cores& cores() const { return cores_by_rank_[node_rank_]; }
+
+  /// The cores of the node that its ranks were given together, and all that it has.
+  std::size_t cores_given() const;
+  std::size_t cores_present() const { return cores_present_; }
+
+  /// The memory of the node or its container, divided by the node's ranks.
+  double memory_share() const;
+
+  /// One per core, or fewer if OMP_NUM_THREADS says so.
+  int default_threads() const;
+
+  void bind(int threads) const { topology_.bind(cores(), threads); }
+
+  /// This rank's GPU, as a position in `gpus`, which must not be empty.
+  std::size_t choose_gpu(std::span<const Gpu> gpus) const;
+
+ private:
+  Topology topology_;
+  std::string host_;
+  std::vector<Cores> cores_by_rank_;
+  std::size_t node_rank_ = 0;
+  std::size_t cores_present_ = 0;
+};
+
+}  // namespace sparsec

@@ -1,0 +1,1 @@
+sparsec_layer(core SOURCES log.cpp text.cpp ON fmt::fmt)

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "io/hdf5_contents.hpp"
+#include "io/hdf5_reader.hpp"
+#include "runtime/queue.hpp"
+
+namespace sparsec {
+
+/// Saves named fields, or restores them. A class lists its fields once, in a function that takes an
+/// Archive, so the two directions cannot drift apart. All ranks list the same fields.
+class Archive {
+ public:
+  /// For saving. Arrays are not copied: they must stay as they are until `contents` is written.
+  Archive(const Communicator& comm, Queue& queue, Hdf5Contents& contents)
+      : comm_(&comm), queue_(&queue), contents_(&contents) {}
+
+  /// For restoring.
+  Archive(const Communicator& comm, Queue& queue, const Hdf5Reader& reader)
+      : comm_(&comm), queue_(&queue), reader_(&reader) {}
+
+  bool restoring() const { return reader_ != nullptr; }
+
+  /// A number, enum or string that is the same on all ranks.
+  template <class T>
+  void value(const std::string& name, T& field) {
+    if constexpr (std::is_enum_v<T> || std::is_same_v<T, bool>) {
+      auto number = static_cast<std::int64_t>(field);
+      value(name, number);
+      field = static_cast<T>(number);
+    } else if (restoring()) {
+      field = reader_->value<T>("", name);
+    } else {
+      contents_->add_value("", name, field);
+    }
+  }
+
+  /// An array that is split over the ranks; T is a Number, or a struct of them. To restore it, give
+  /// each rank's buffer its size first. The split need not be the one that was saved.
+  template <class Number, class T>
+  void rows(const std::string& name, Buffer<T>& field) {
+    if (restoring()) {
+      restore_rows(name, RowShape::of<Number, T>(),
+                   std::as_writable_bytes(queue_->on_host(write(field))));
+    } else {
+      contents_->add_rows<Number>(name, queue_->fetch(field));
+    }
+  }
+
+  /// A short array that is the same on all ranks.
+  template <class Number, class T>
+  void list(const std::string& name, std::vector<T>& field) {
+    if (restoring()) {
+      field.resize(reader_->row_count(name));
+      reader_->read_rows(name, RowShape::of<Number, T>(), 0,
+                         std::as_writable_bytes(std::span(field)));
+    } else {
+      contents_->add_rows<Number>(name, comm_->is_root() ? field : std::span<const T>());
+    }
+  }
+
+ private:
+  void restore_rows(const std::string& name, RowShape shape, std::span<std::byte> rows);
+
+  const Communicator* comm_;
+  Queue* queue_;
+  Hdf5Contents* contents_ = nullptr;
+  const Hdf5Reader* reader_ = nullptr;
+};
+
+}  // namespace sparsec

@@ -1,0 +1,75 @@
+// Plain files, with every failure reported and nothing half written left under a real name.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "comm/communicator.hpp"
+
+namespace sparsec {
+
+using Path = std::filesystem::path;
+
+/// A whole input file, mapped into memory. Only the parts that are touched are read.
+class MappedFile {
+ public:
+  explicit MappedFile(const Path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view contents() const { return {static_cast<const char*>(data_), size_}; }
+
+ private:
+  void* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// A file opened for writing. It is created if need be, and keeps what it holds.
+class OutputFile {
+ public:
+  explicit OutputFile(Path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Safe while other nodes write other parts of the file.
+  void write_at(std::uint64_t offset, std::span<const std::byte> bytes);
+  void write_at(std::uint64_t offset, std::string_view text) {
+    write_at(offset, std::as_bytes(std::span(text)));
+  }
+
+  void truncate(std::uint64_t length);
+
+  /// Returns once the data is on the disk.
+  void sync();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  Path path_;
+  int descriptor_;
+};
+
+/// Where a file lies until it is whole.
+Path partial_path(const Path& path);
+
+/// Has all ranks `fill` the partial path, which does not exist yet, and then gives the file its
+/// real name. If `fill` throws, on all ranks, the partial file is removed.
+void write_then_publish(const Communicator& comm, const Path& path,
+                        const std::function<void(const Path& partial)>& fill);
+
+/// Writes every rank's text into one file, in rank order.
+void write_text_together(const Communicator& comm, const Path& path, std::string_view text);
+
+/// Replaces a file in one step, from one rank.
+void write_text(const Path& path, std::string_view text);
+
+/// False if either does not exist.
+bool same_file(const Path& a, const Path& b);
+
+}  // namespace sparsec

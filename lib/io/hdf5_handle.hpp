@@ -1,0 +1,97 @@
+// What the HDF5 reader and writer share. No other file includes HDF5.
+#pragma once
+
+#include <hdf5.h>
+
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "io/hdf5_contents.hpp"
+
+namespace sparsec::hdf5 {
+
+/// Thrown by a failed call, for the reader or writer to restate with the file's name.
+class Failure : public std::runtime_error {
+ public:
+  Failure() : std::runtime_error(deepest_cause()) {}
+
+ private:
+  static std::string deepest_cause() {
+    std::string cause = "HDF5 gave no reason";
+    const auto keep = [](unsigned /*depth*/, const H5E_error2_t* entry, void* text) -> herr_t {
+      if (entry->desc != nullptr) *static_cast<std::string*>(text) = entry->desc;
+      return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &cause);
+    // HDF5 buries the system's own words in a long list of its internals.
+    const std::string lead = "error message = '";
+    if (const auto at = cause.find(lead); at != std::string::npos) {
+      cause.erase(0, at + lead.size());
+      cause = cause.substr(0, cause.find('\''));
+    }
+    return cause;
+  }
+};
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) throw Failure();
+  return status;
+}
+
+/// Owns any HDF5 identifier.
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(check(id)) {}
+  Handle(Handle&& other) noexcept : id_(other.release()) {}
+  Handle& operator=(Handle&&) = delete;
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  hid_t get() const { return id_; }
+
+  hid_t release() {
+    const hid_t id = id_;
+    id_ = H5I_INVALID_HID;
+    return id;
+  }
+
+ private:
+  hid_t id_;
+};
+
+/// The first HDF5 call of any reading or writing. It turns off file locks, which many cluster file
+/// systems lack, and the clean-up at exit, which crashes after a failed write.
+inline Handle file_access() {
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_file_locking(access.get(), false, true));
+  return access;
+}
+
+/// For numbers only.
+inline hid_t native_type(Element element) {
+  switch (element) {
+    case Element::int32:
+      return H5T_NATIVE_INT32;
+    case Element::uint32:
+      return H5T_NATIVE_UINT32;
+    case Element::int64:
+      return H5T_NATIVE_INT64;
+    case Element::uint64:
+      return H5T_NATIVE_UINT64;
+    case Element::float32:
+      return H5T_NATIVE_FLOAT;
+    default:
+      return H5T_NATIVE_DOUBLE;
+  }
+}
+
+inline Handle space_of(std::span<const hsize_t> extents) {
+  return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+}
+
+}  // namespace sparsec::hdf5

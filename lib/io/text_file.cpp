@@ -1,0 +1,86 @@
+#include "io/text_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace sparsec {
+namespace {
+
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+std::size_t line_length(std::string_view text) {
+  return std::ranges::find_if(text, ends_line) - text.begin();
+}
+
+void require_text(const std::string& name, std::string_view contents) {
+  const auto refusal = [&](std::string_view kind, std::string_view remedy) {
+    return input_error("{} is {}; {}", name, kind, remedy);
+  };
+  if (contents.starts_with("\x1f\x8b")) {
+    throw refusal("compressed with gzip", "unpack it first, with gunzip or tar xf");
+  }
+  if (contents.starts_with("\xff\xfe") || contents.starts_with("\xfe\xff")) {
+    throw refusal("UTF-16 text", "save it as UTF-8");
+  }
+  constexpr std::string_view formats = "sparsec reads particle tables and Matrix Market files";
+  if (contents.starts_with("\x89HDF")) throw refusal("an HDF5 file", formats);
+  if (contents.substr(0, 1024).find('\0') != std::string_view::npos) {
+    throw refusal("a binary file", formats);
+  }
+}
+
+}  // namespace
+
+std::optional<std::string_view> take_line(std::string_view& text) {
+  while (!text.empty()) {
+    const std::size_t length = line_length(text);
+    const std::string_view line = trim(text.substr(0, length));
+    text.remove_prefix(std::min(length + 1, text.size()));
+    if (!line.empty()) return line;
+  }
+  return std::nullopt;
+}
+
+std::string_view take_word(std::string_view& line) {
+  const auto* const first = std::ranges::find_if_not(line, is_blank);
+  const auto* const end = std::find_if(first, line.end(), is_blank);
+  line = {end, line.end()};
+  return {first, end};
+}
+
+TextFile::TextFile(const Communicator& comm, const Path& path) : name_(path.string()) {
+  comm.agree([&] { text_ = file_.emplace(path).contents(); });
+  require_text(name_, text_);
+  if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
+}
+
+std::string_view TextFile::share(const Communicator& comm, std::string_view lines) {
+  const Partition bytes = Partition::even(std::ssize(lines), comm.size());
+  const auto cut = [&](std::size_t at) { return at == 0 ? 0 : at + line_length(lines.substr(at)); };
+  const std::size_t first = cut(bytes.begin(comm.rank()));
+  return lines.substr(first, cut(bytes.end(comm.rank())) - first);
+}
+
+std::string TextFile::place(std::string_view at) const {
+  std::size_t line = 1;
+  char previous = 0;
+  for (const char c : text_.substr(0, at.data() - text_.data())) {
+    if (c == '\r' || (c == '\n' && previous != '\r')) ++line;
+    previous = c;
+  }
+  return fmt::format("{}:{}", name_, line);
+}
+
+double TextFile::number(std::string_view word, std::string_view what) const {
+  const auto value = parse_real(word);
+  if (!value) throw error(word, "{} is {}, which is not a number", what, in_quotes(word));
+  if (!std::isfinite(*value)) {
+    throw error(word, "{} is {}, but must be a finite number", what, in_quotes(word));
+  }
+  return *value;
+}
+
+}  // namespace sparsec

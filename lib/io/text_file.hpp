@@ -1,0 +1,53 @@
+// Text input that all ranks read together, each its own share of the lines.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/files.hpp"
+
+namespace sparsec {
+
+/// Removes and returns the next line that is not blank, trimmed. A line ends at LF, CR or both.
+std::optional<std::string_view> take_line(std::string_view& text);
+
+/// Removes and returns the next word; empty if there is none.
+std::string_view take_word(std::string_view& line);
+
+/// All views below point into the file, which is how an error finds its line number: nobody has to
+/// count lines until something is wrong.
+class TextFile {
+ public:
+  /// Refuses a file that is plainly not text, and says what it seems to be.
+  TextFile(const Communicator& comm, const Path& path);
+
+  const std::string& name() const { return name_; }
+
+  /// Without a byte order mark.
+  std::string_view text() const { return text_; }
+
+  /// This rank's share of `lines`, in whole lines.
+  static std::string_view share(const Communicator& comm, std::string_view lines);
+
+  /// "file:line"
+  std::string place(std::string_view at) const;
+
+  template <class... Args>
+  Error error(std::string_view at, fmt::format_string<Args...> format, Args&&... args) const {
+    return input_error("{}: {}", place(at), fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  /// The finite number that `word` spells. `what` names it in the error if it spells none.
+  double number(std::string_view word, std::string_view what) const;
+
+ private:
+  std::string name_;
+  std::optional<MappedFile> file_;
+  std::string_view text_;
+};
+
+}  // namespace sparsec

@@ -1,0 +1,12 @@
+sparsec_layer(nbody
+  SOURCES
+    fault.cpp
+    files/snapshot.cpp
+    files/table_layout.cpp
+    files/table_reader.cpp
+    gravity/direct_gravity.cpp
+    gravity/force_error.cpp
+    integrators/integrator.cpp
+    models/plummer.cpp
+    particles.cpp
+  ON sparsec_io)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "io/files.hpp"
+#include "nbody/particles.hpp"
+
+namespace sparsec {
+
+/// GADGET's files have this many types of particle.
+constexpr int particle_types = 6;
+
+struct SnapshotOptions {
+  int type = 1;
+  bool with_acceleration = false;
+  bool with_potential = false;
+};
+
+/// Writes GADGET's HDF5 layout, in double precision and sorted by id.
+void write_snapshot(const Communicator& comm, Queue& queue, const Path& path,
+                    const Particles& particles, double time, const ForceLaw& law,
+                    const SnapshotOptions& options);
+
+double read_snapshot_time(const Path& path);
+
+}  // namespace sparsec

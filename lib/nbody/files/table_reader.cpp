@@ -1,0 +1,110 @@
+#include "nbody/files/table_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "comm/exchange.hpp"
+#include "core/text.hpp"
+
+namespace sparsec {
+namespace {
+
+std::optional<std::uint64_t> parse_id(std::string_view field) {
+  std::uint64_t id = 0;
+  const auto [end, problem] = std::from_chars(field.data(), field.data() + field.size(), id);
+  if (problem == std::errc{} && end == field.data() + field.size()) return id;
+  const auto spelled_as_real = parse_integer(field);
+  if (!spelled_as_real || *spelled_as_real < 0) return std::nullopt;
+  return *spelled_as_real;
+}
+
+class RowParser {
+ public:
+  RowParser(const TextFile& file, const TableLayout& layout) : file_(&file), layout_(&layout) {}
+
+  /// Nothing for a comment, or a row of empty fields.
+  std::optional<Particle> parse(std::string_view line) {
+    split_fields(line, layout_->separator, fields_);
+    if (fields_.empty()) return std::nullopt;
+    check_length(line);
+
+    std::optional<std::uint64_t> id;
+    std::array<double, column_names.size()> values{};
+    for (std::size_t k = 0; k < fields_.size(); ++k) {
+      const Column column = layout_->columns[k];
+      if (column == Column::id) {
+        id = parse_id(fields_[k]);
+      } else if (column != Column::ignored) {
+        const auto index = static_cast<std::size_t>(column);
+        values[index] = number(fields_[k], column_names[index]);
+      }
+    }
+    all_ids_usable_ = all_ids_usable_ && id.has_value();
+    const auto [unused, mass, x, y, z, vx, vy, vz] = values;
+    if (mass < 0) throw file_->error(line, "the mass is {}, but must not be negative", mass);
+    return Particle{id.value_or(0), mass, {x, y, z}, {vx, vy, vz}};
+  }
+
+  bool all_ids_usable() const { return all_ids_usable_; }
+
+ private:
+  /// Columns that are not used may be left empty at the end of a row.
+  void check_length(std::string_view line) const {
+    const std::span<const Column> columns = layout_->columns;
+    if (fields_.size() <= columns.size() &&
+        std::ranges::all_of(columns.subspan(fields_.size()),
+                            [](Column column) { return column == Column::ignored; })) {
+      return;
+    }
+    throw file_->error(line, "this row has {}, but the table has {}",
+                       counted(std::ssize(fields_), "value"), counted(std::ssize(columns), "column"));
+  }
+
+  /// Spreadsheets that separate by semicolons write a decimal comma.
+  double number(std::string_view field, std::string_view name) const {
+    if (layout_->separator == ';' && field.find(',') != std::string_view::npos) {
+      std::string spelled(field);
+      std::ranges::replace(spelled, ',', '.');
+      if (const auto value = parse_real(spelled); value && std::isfinite(*value)) return *value;
+    }
+    return file_->number(field, name);
+  }
+
+  const TextFile* file_;
+  const TableLayout* layout_;
+  std::vector<std::string_view> fields_;
+  bool all_ids_usable_ = true;
+};
+
+}  // namespace
+
+std::vector<Particle> read_particle_table(const Communicator& comm, const Path& path,
+                                          std::span<const Column> columns, Log& log) {
+  const TextFile file(comm, path);
+  const TableLayout layout = find_table_layout(file, columns, log);
+  RowParser parser(file, layout);
+  std::vector<Particle> particles;
+  comm.agree([&] {
+    std::string_view share = TextFile::share(comm, layout.rows);
+    while (const auto line = take_line(share)) {
+      if (const auto particle = parser.parse(*line)) particles.push_back(*particle);
+    }
+  });
+
+  if (!comm.any(!parser.all_ids_usable())) {
+    std::vector<Particle> sorted = sort_across_ranks(comm, particles, &Particle::id);
+    if (!comm.any(std::ranges::adjacent_find(sorted, {}, &Particle::id) != sorted.end())) {
+      return spread_evenly(comm, std::move(sorted));
+    }
+  }
+  if (std::ranges::count(layout.columns, Column::id) > 0) {
+    log.note("the ids in {} are not distinct whole numbers from 0 up; numbering the particles from 1",
+             file.name());
+  }
+  auto id = static_cast<std::uint64_t>(comm.partition_of(particles.size()).begin(comm.rank()));
+  for (Particle& particle : particles) particle.id = ++id;
+  return spread_evenly(comm, std::move(particles));
+}
+
+}  // namespace sparsec

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "nbody/files/table_layout.hpp"
+#include "nbody/particles.hpp"
+
+namespace sparsec {
+
+/// This rank's even share of a text table of particles, sorted by id. Unless the table's ids are
+/// distinct whole numbers, the particles are numbered from 1 in file order.
+std::vector<Particle> read_particle_table(const Communicator& comm, const Path& path,
+                                          std::span<const Column> columns, Log& log);
+
+}  // namespace sparsec

@@ -1,0 +1,46 @@
+#include "nbody/particles.hpp"
+
+#include "kernels/primitives/elements.hpp"
+
+namespace sparsec {
+
+Particles::Particles(Queue& queue, std::span<const Particle> particles) {
+  resize(particles.size());
+  const auto id_view = queue.on_host(write(ids));
+  const auto body_view = queue.on_host(write(bodies));
+  const auto velocity_view = queue.on_host(write(velocities));
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    id_view[i] = particles[i].id;
+    body_view[i] = {particles[i].position, particles[i].mass};
+    velocity_view[i] = particles[i].velocity;
+  }
+  queue.set(fault, kernels::Fault{});
+}
+
+void Particles::resize(std::size_t count) {
+  ids.resize(count);
+  bodies.resize(count);
+  velocities.resize(count);
+  fields.resize(count);
+}
+
+Particles Particles::clone(Queue& queue) const {
+  Particles copy(queue, {});
+  copy.resize(size());
+  queue.submit(kernels::Copy<std::uint64_t>{}, read(ids), write(copy.ids));
+  queue.submit(kernels::Copy<Body>{}, read(bodies), write(copy.bodies));
+  queue.submit(kernels::Copy<Vec3>{}, read(velocities), write(copy.velocities));
+  queue.submit(kernels::Copy<Field>{}, read(fields), write(copy.fields));
+  return copy;
+}
+
+void Particles::archive_fields(const Communicator& comm, Archive& archive) {
+  GlobalIndex total = comm.partition_of(size()).total();
+  archive.value("particles", total);
+  if (archive.restoring()) resize(Partition::even(total, comm.size()).count(comm.rank()));
+  archive.rows<std::uint64_t>("ids", ids);
+  archive.rows<double>("positions_and_masses", bodies);
+  archive.rows<double>("velocities", velocities);
+}
+
+}  // namespace sparsec

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "io/archive.hpp"
+#include "kernels/gravity/body.hpp"
+#include "kernels/particles/motion.hpp"
+#include "runtime/queue.hpp"
+
+namespace sparsec {
+
+/// One particle, as readers and models make it.
+struct Particle {
+  std::uint64_t id;
+  double mass;
+  Vec3 position;
+  Vec3 velocity;
+};
+
+/// One rank's particles. Over all ranks, in rank order, their ids rise.
+struct Particles {
+  Buffer<std::uint64_t> ids;
+  Buffer<Body> bodies;
+  Buffer<Vec3> velocities;
+  Buffer<Field> fields;
+  Buffer<kernels::Fault> fault;
+
+  /// The fields are left for gravity to fill.
+  Particles(Queue& queue, std::span<const Particle> particles);
+
+  std::size_t size() const { return ids.size(); }
+
+  /// A copy that can be advanced on its own.
+  Particles clone(Queue& queue) const;
+
+  /// Restoring spreads them evenly over the ranks, and leaves the fields for gravity to fill.
+  void archive_fields(const Communicator& comm, Archive& archive);
+
+ private:
+  void resize(std::size_t count);
+};
+
+}  // namespace sparsec

@@ -1,0 +1,12 @@
+sparsec_layer(runtime
+  SOURCES arena.cpp compact.cpp device_worker.cpp placement.cpp pool.cpp queue.cpp streams.cpp
+          topology.cpp
+  ON sparsec_kernels
+  USES PkgConfig::hwloc)
+
+if(SPARSEC_HAS_CUDA)
+  target_sources(sparsec_runtime PRIVATE cuda_device.cpp)
+  target_link_libraries(sparsec_runtime PRIVATE CUDA::cudart_static)
+else()
+  target_sources(sparsec_runtime PRIVATE no_cuda.cpp)
+endif()

@@ -1,0 +1,83 @@
+#include "runtime/pool.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+#include "core/error.hpp"
+#include "core/sizes.hpp"
+#include "core/text.hpp"
+
+namespace sparsec {
+namespace {
+
+constexpr std::size_t alignment = 256;
+constexpr std::size_t page = 4096;
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+/// Sixteen sizes per doubling: near sizes share blocks, and at most a sixteenth is wasted.
+std::size_t size_class(std::size_t bytes) {
+  return round_up(bytes, std::max(alignment, std::bit_floor(bytes) / 16));
+}
+
+void* allocate_pageable(std::size_t bytes) {
+  void* data = operator new(bytes, std::align_val_t{alignment}, std::nothrow);
+  void* pages = data;
+  // Large arrays stream faster from huge pages, which many systems give only on request.
+  if (data != nullptr && bytes >= 2 * huge_page && std::align(page, page, pages, bytes) != nullptr) {
+    madvise(pages, bytes / page * page, MADV_HUGEPAGE);
+  }
+  return data;
+}
+
+}  // namespace
+
+void Pool::Return::operator()(Block* block) const {
+  pool->idle_[{block->memory, block->bytes}].emplace_back(block);
+}
+
+Pool::Lease Pool::lease(Memory memory, std::size_t bytes) {
+  auto& idle = idle_[{memory, size_class(bytes)}];
+  if (idle.empty()) return lease_fresh(memory, bytes);
+  Lease reused(idle.back().release(), {shared_from_this()});
+  idle.pop_back();
+  return reused;
+}
+
+Pool::Lease Pool::lease_fresh(Memory memory, std::size_t bytes) {
+  auto block = std::make_unique<Block>(Block{nullptr, size_class(bytes), memory});
+  block->data = allocate(memory, block->bytes);
+  if (block->data == nullptr) {
+    trim();
+    block->data = allocate(memory, block->bytes);
+  }
+  if (block->data == nullptr) {
+    throw run_error("out of {} memory when asking for {} more; spread the problem over more {}",
+                    memory == Memory::host ? "host" : "GPU",
+                    format_bytes(static_cast<double>(bytes)),
+                    memory == Memory::host ? "nodes" : "GPUs");
+  }
+  return {block.release(), {shared_from_this()}};
+}
+
+void Pool::trim() {
+  for (const auto& [kind, blocks] : idle_) {
+    for (const auto& block : blocks) {
+      if (device_) {
+        device_->release(block->memory, block->data);
+      } else {
+        operator delete(block->data, std::align_val_t{alignment});
+      }
+    }
+  }
+  idle_.clear();
+}
+
+void* Pool::allocate(Memory memory, std::size_t bytes) {
+  ++allocations_;
+  return device_ ? device_->allocate(memory, bytes) : allocate_pageable(bytes);
+}
+
+}  // namespace sparsec

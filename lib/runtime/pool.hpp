@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "runtime/device.hpp"
+
+namespace sparsec {
+
+/// One serial number per stream. It stands for all work up to those numbers.
+using Clock = std::array<std::uint64_t, stream_count>;
+
+/// A piece of memory, and the device work that may still be using it. The clocks stay with the
+/// memory when it returns to the pool, so its next owner waits for that work too.
+struct Block {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  Memory memory = Memory::host;
+  Clock written{};  ///< a reader waits for this
+  Clock used{};     ///< a writer waits for this
+};
+
+/// Keeps freed memory for reuse, so that a steady run of steps allocates nothing.
+class Pool : public std::enable_shared_from_this<Pool> {
+ public:
+  struct Return {
+    std::shared_ptr<Pool> pool;
+    void operator()(Block* block) const;
+  };
+  using Lease = std::unique_ptr<Block, Return>;
+
+  /// Without a device there is only host memory.
+  explicit Pool(std::shared_ptr<Device> device) : device_(std::move(device)) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() { trim(); }
+
+  Lease lease(Memory memory, std::size_t bytes);
+
+  /// Memory that no earlier work has used, so that it needs no waiting.
+  Lease lease_fresh(Memory memory, std::size_t bytes);
+
+  /// Gives the idle memory back to the system.
+  void trim();
+
+  /// How often the system or the device was asked for memory.
+  std::size_t allocations() const { return allocations_; }
+
+ private:
+  void* allocate(Memory memory, std::size_t bytes);
+
+  std::shared_ptr<Device> device_;
+  std::map<std::pair<Memory, std::size_t>, std::vector<std::unique_ptr<Block>>> idle_;
+  std::size_t allocations_ = 0;
+};
+
+}  // namespace sparsec

@@ -1,0 +1,76 @@
+// What every unit test may use. All tests run on any number of ranks.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "runtime/queue.hpp"
+
+namespace sparsec::test {
+
+const Communicator& world();
+
+/// This rank's even share of a list that every rank has.
+template <class T>
+std::vector<T> share_of(const std::vector<T>& all) {
+  const Partition partition = Partition::even(std::ssize(all), world().size());
+  return {all.begin() + partition.begin(world().rank()),
+          all.begin() + partition.end(world().rank())};
+}
+
+template <class T>
+Buffer<T> buffer_of(Queue& queue, const std::vector<T>& values) {
+  Buffer<T> buffer;
+  queue.assign(buffer, values);
+  return buffer;
+}
+
+template <class T>
+std::vector<T> values_of(Queue& queue, const Buffer<T>& buffer) {
+  const auto view = queue.fetch(buffer);
+  return {view.begin(), view.end()};
+}
+
+/// The message of the Error that `action` throws, or nothing if it throws none.
+template <class Action>
+std::string error_of(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+/// Null if there is no GPU.
+std::shared_ptr<Device> gpu();
+
+/// Several, so that races show; one where many ranks must share few cores.
+inline int test_threads() { return world().size() == 1 ? 3 : 1; }
+
+/// A fixture whose tests run once on the CPU and once on the GPU.
+class OnEachBackend : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "cuda" && !gpu()) GTEST_SKIP() << survey_gpus().problem;
+    queue_ = std::make_unique<Queue>(test_threads(), GetParam() == "cuda" ? gpu() : nullptr);
+  }
+
+  Queue& queue() { return *queue_; }
+
+ private:
+  std::unique_ptr<Queue> queue_;
+};
+
+}  // namespace sparsec::test
+
+#define SPARSEC_ON_EACH_BACKEND(Suite)                                    \
+  using Suite = ::sparsec::test::OnEachBackend;                           \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("cpu", "cuda"), \
+                           [](const auto& test) { return test.param; })
