@@ -4,12 +4,60 @@ add_executable(sparsec_tests
   support/main.cpp
   comm/collectives_test.cpp
   comm/halo_exchange_test.cpp
+  core/text_test.cpp
+  driver/settings_test.cpp
+  io/checkpoint_test.cpp
   kernels/direct_test.cpp
   kernels/primitives_test.cpp
   nbody/direct_gravity_test.cpp
+  nbody/integrator_test.cpp
+  nbody/plummer_test.cpp
+  nbody/table_reader_test.cpp
+  runtime/placement_test.cpp
   runtime/queue_test.cpp
   sparse/cg_test.cpp
-  sparse/csr_matrix_test.cpp)
-target_link_libraries(sparsec_tests PRIVATE sparsec_sparse sparsec_nbody GTest::gmock hwy::hwy)
+  sparse/csr_matrix_test.cpp
+  sparse/market_reader_test.cpp)
+target_link_libraries(sparsec_tests PRIVATE sparsec_driver GTest::gmock hwy::hwy)
+
+add_executable(sparsec_failing_ranks comm/failing_ranks.cpp)
+target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
+
+add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1)
+# These suites never communicate, so one rank is enough for them.
+set(lone_suites "DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
+foreach(ranks RANGE 2 5)
+  add_test(NAME unit_on_${ranks}_ranks
+    COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
+            $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=-${lone_suites}")
+endforeach()
+
+# The first python3 on the path may be one that lacks the system's modules.
+function(has_test_modules result python)
+  execute_process(COMMAND "${python}" -c "import h5py, pytest, scipy"
+                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(SPARSEC_PYTHON python3 HINTS /usr/bin VALIDATOR has_test_modules REQUIRED)
+
+file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(file IN LISTS e2e_files)
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "e2e_\\1" name "${file}")
+  add_test(NAME ${name} COMMAND "${SPARSEC_PYTHON}" -B -m pytest -q "${file}")
+endforeach()
+
+set(environment
+  "SPARSEC_BUILD=${PROJECT_BINARY_DIR}"
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  HWLOC_COMPONENTS=-opencl
+  # Open MPI leaks, from plug-ins that are unloaded before a suppression could name them.
+  ASAN_OPTIONS=detect_leaks=0)
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 
 add_subdirectory(bench)

@@ -9,20 +9,6 @@
 #include "kernels/gravity/scalar_math.hpp"
 #include "kernels/primitives/loops_cuda.cuh"
 
-#ifndef TF
-#define TF 16
-#endif
-#ifndef TD
-#define TD 8
-#endif
-#ifndef MINB
-#define MINB 3
-#endif
-#ifndef UNR
-#define UNR 1
-#endif
-#include <cstdlib>
-
 namespace sparsec::kernels {
 namespace {
 
@@ -86,11 +72,10 @@ struct DeviceMath<double> : FusedMath<double> {
 
 constexpr unsigned block_warps = 4;
 constexpr unsigned block_threads = block_warps * warp_size;
-constexpr int unrolled = UNR;
 
 /// As many as the registers hold: each one more spreads the cost of moving a source.
 template <class Real>
-constexpr int targets_per_thread = sizeof(Real) == sizeof(float) ? TF : TD;
+constexpr int targets_per_thread = sizeof(Real) == sizeof(float) ? 16 : 8;
 
 template <class Real>
 constexpr unsigned tile_length = block_threads * targets_per_thread<Real>;
@@ -131,7 +116,7 @@ __device__ __forceinline__ Pull<Real> rotate_sources(Targets& targets, const Law
                                                      const Counts& counts) {
   const unsigned lane = threadIdx.x % warp_size;
   Pull<Real> pull{};
-#pragma unroll unrolled
+#pragma unroll 2
   for (unsigned step = 0; step < warp_size; ++step) {
     const unsigned j = (lane + step) % warp_size;
     const Point<Real> source = sources[j];
@@ -144,8 +129,10 @@ __device__ __forceinline__ Pull<Real> rotate_sources(Targets& targets, const Law
   return pull;
 }
 
+/// The potentials' sums need so many more registers that one block fewer fits.
 template <class Real, template <class> class LawOf, bool WithPotential>
-__global__ void __launch_bounds__(block_threads, MINB) sum_tile(const Pass<Real> pass) {
+__global__ void __launch_bounds__(block_threads, WithPotential ? 2 : 3)
+    sum_tile(const Pass<Real> pass) {
   using Math = DeviceMath<Real>;
   constexpr int count = targets_per_thread<Real>;
   __shared__ Point<Real> sources[block_threads];
@@ -234,20 +221,29 @@ __global__ void fit_frame(In<Body> a, In<Body> b, PairSettings settings, Frame* 
   *frame = fitted_frame(a, b, settings);
 }
 
+/// Shorter chunks give a small problem more blocks, but also more slots to add up. `work` is the
+/// number of tiles times the sources that each meets.
+unsigned choose_chunk_length(unsigned longest, std::size_t work, const Cuda& cuda) {
+  unsigned length = longest;
+  const auto blocks_per_multiprocessor = [&] { return work / length / cuda.multiprocessors; };
+  while (length > block_threads && blocks_per_multiprocessor() < 8) length /= 2;
+  while (length > warp_size && blocks_per_multiprocessor() < 1) length /= 2;
+  return length;
+}
+
 template <class Real, template <class> class LawOf>
 void sum_in_passes(const Cuda& cuda, const PairSettings& settings, BodySet targets,
                    BodySet sources) {
-  // Longer passes leave fewer multiprocessors idle at their ends, but need more slots.
-  const std::size_t pass_length = (getenv("PL") ? atoi(getenv("PL")) : 64) * tile_length<Real>;
+  // Longer passes leave fewer multiprocessors idle at their ends, but need more slots: these
+  // take 256 MiB, and four times as much would gain 3%.
+  constexpr std::size_t pass_length = 64 * tile_length<Real>;
   const bool one_set = targets.bodies.data() == sources.bodies.data();
   const std::size_t width = std::min(pass_length, targets.bodies.size());
   const std::size_t height = std::min(pass_length, sources.bodies.size());
 
-  // Chunks get shorter until a small problem, too, has several blocks per multiprocessor.
   const std::size_t tiles = divide_up<std::size_t>(width, tile_length<Real>);
-  const std::size_t wanted_blocks = std::size_t{one_set ? 2U : 1U} * (getenv("WB") ? atoi(getenv("WB")) : 8) * cuda.multiprocessors;
-  unsigned chunk_length = tile_length<Real>;
-  while (chunk_length % (2 * warp_size) == 0 && tiles * height < wanted_blocks * chunk_length) chunk_length /= 2;
+  const unsigned chunk_length =
+      choose_chunk_length(tile_length<Real>, tiles * height / (one_set ? 2 : 1), cuda);
 
   Pass<Real> pass{.chunk_length = chunk_length, .law = settings.law};
   pass.actions =

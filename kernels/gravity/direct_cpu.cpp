@@ -49,7 +49,8 @@ void sum_pairs(const Cpu& cpu, const PairSettings& settings, BodySet targets, Bo
     for (std::size_t i = 0; i < tiles; ++i) {
       const std::size_t j = (round + tiles - i) % tiles;
       if (one_set && j < i) continue;
-      sum_tile_pair({nth_tile(targets, tiles, i), nth_tile(sources, tiles, j), frame, settings.law});
+      sum_tile_pair(
+          {nth_tile(targets, tiles, i), nth_tile(sources, tiles, j), frame, settings.law});
       if (cpu.poll && omp_get_thread_num() == 0) cpu.poll();
     }
   }

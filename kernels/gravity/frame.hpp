@@ -85,7 +85,8 @@ SPARSEC_PORTABLE Frame fitted_frame(In<Body> a, In<Body> b, const PairSettings& 
 
   double distances[frame_samples];
   for (int k = 0; k < frame_samples; ++k) {
-    distances[k] = std::abs(x[k] - origin.x) + std::abs(y[k] - origin.y) + std::abs(z[k] - origin.z);
+    distances[k] =
+        std::abs(x[k] - origin.x) + std::abs(y[k] - origin.y) + std::abs(z[k] - origin.z);
   }
   double size = nth_smallest(distances, middle);
   if (size == 0) size = nth_smallest(distances, frame_samples - 1);

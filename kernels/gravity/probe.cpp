@@ -26,18 +26,19 @@ SPARSEC_PORTABLE double force(const Law& law, double squared_distance) {
 template <class Law, class Context>
 void ProbeForces::run_with(const Context& backend, Views v) const {
   const std::size_t strip_length = divide_up(v.bodies.size(), strips);
-  for_each(backend, v.accelerations.size(), SPARSEC_LAMBDA(std::size_t slot) {
-    const Law pair_law(law.softening);
-    const Probe probe = v.probes[slot % v.probes.size()];
-    const std::size_t first = slot / v.probes.size() * strip_length;
-    Vec3 sum{};
-    for (std::size_t j = first; j < std::min(first + strip_length, v.bodies.size()); ++j) {
-      if (first_index + static_cast<GlobalIndex>(j) == probe.index) continue;
-      const Vec3 offset = v.bodies[j].position - probe.position;
-      sum += v.bodies[j].mass * exact::force(pair_law, dot(offset, offset)) * offset;
-    }
-    v.accelerations[slot] = law.gravitational_constant * sum;
-  });
+  for_each(
+      backend, v.accelerations.size(), SPARSEC_LAMBDA(std::size_t slot) {
+        const Law pair_law(law.softening);
+        const Probe probe = v.probes[slot % v.probes.size()];
+        const std::size_t first = slot / v.probes.size() * strip_length;
+        Vec3 sum{};
+        for (std::size_t j = first; j < std::min(first + strip_length, v.bodies.size()); ++j) {
+          if (first_index + static_cast<GlobalIndex>(j) == probe.index) continue;
+          const Vec3 offset = v.bodies[j].position - probe.position;
+          sum += v.bodies[j].mass * exact::force(pair_law, dot(offset, offset)) * offset;
+        }
+        v.accelerations[slot] = law.gravitational_constant * sum;
+      });
 }
 
 void ProbeForces::run(const Backend& backend, Views v) const {

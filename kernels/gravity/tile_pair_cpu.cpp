@@ -2,8 +2,7 @@
 
 // AVX-512, AVX2, NEON and a baseline are enough; each further target lengthens the build.
 #define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3 - 1) | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
-   HWY_SVE2_128)
+  (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3 - 1) | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/gravity/tile_pair_cpu.cpp"
 #include <hwy/foreach_target.h>
@@ -37,7 +36,8 @@ struct SimdMath {
   static constexpr std::size_t lanes = hn::MaxLanes(Tag());
   static constexpr bool is_float = sizeof(T) == sizeof(float);
   /// Estimates have 14 bits with AVX-512, and 12 with AVX2, which has none for doubles.
-  static constexpr bool has_estimate = HWY_TARGET == HWY_AVX3 || (HWY_TARGET == HWY_AVX2 && is_float);
+  static constexpr bool has_estimate =
+      HWY_TARGET == HWY_AVX3 || (HWY_TARGET == HWY_AVX2 && is_float);
 
   static HWY_INLINE V splat(double x) { return hn::Set(Tag(), static_cast<T>(x)); }
   static HWY_INLINE V mul_add(V a, V b, V c) { return hn::MulAdd(a, b, c); }

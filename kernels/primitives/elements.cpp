@@ -49,14 +49,16 @@ void copy_bytes(const Cpu& cpu, In<std::byte> source, Out<std::byte> target) {
 
 template <class T>
 void Gather<T>::run(const Backend& backend, Views v) const {
-  for_each(backend, v.indices.size(),
-           SPARSEC_LAMBDA(std::size_t i) { v.target[i] = v.source[v.indices[i]]; });
+  for_each(
+      backend, v.indices.size(),
+      SPARSEC_LAMBDA(std::size_t i) { v.target[i] = v.source[v.indices[i]]; });
 }
 
 void ListFlagged::run(const Backend& backend, Views v) const {
-  for_each(backend, v.flags.size(), SPARSEC_LAMBDA(std::size_t i) {
-    if (v.flags[i] != 0) v.indices[v.offsets[i]] = static_cast<LocalIndex>(i);
-  });
+  for_each(
+      backend, v.flags.size(), SPARSEC_LAMBDA(std::size_t i) {
+        if (v.flags[i] != 0) v.indices[v.offsets[i]] = static_cast<LocalIndex>(i);
+      });
 }
 
 template struct Gather<float>;

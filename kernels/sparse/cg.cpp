@@ -16,8 +16,8 @@ SPARSEC_PORTABLE T precondition(In<RealOf<T>> inverse_diagonal, std::size_t row,
 SPARSEC_PORTABLE CgStep plan_step(HaltFlag halt, const CgState& state, double curvature) {
   if (halt != cg_halt::running) return {state, curvature, halt};
   if (!std::isfinite(curvature)) return {state, curvature, cg_halt::not_finite};
-  const bool keeps_sign = (curvature > 0 && state.last_curvature >= 0) ||
-                          (curvature < 0 && state.last_curvature <= 0);
+  const bool keeps_sign =
+      (curvature > 0 && state.last_curvature >= 0) || (curvature < 0 && state.last_curvature <= 0);
   return {state, curvature, keeps_sign ? cg_halt::running : cg_halt::indefinite};
 }
 
@@ -52,37 +52,40 @@ void CgResidual<T>::run(const Backend& backend, Views v) const {
     }
     return sums;
   };
-  reduce<CgSums>(backend, v.r.size(), update,
-                 SPARSEC_LAMBDA(const CgSums& total) { v.sums[0] = total; });
+  reduce<CgSums>(
+      backend, v.r.size(), update, SPARSEC_LAMBDA(const CgSums& total) { v.sums[0] = total; });
 }
 
 template <class T>
 void CgDirection<T>::run(const Backend& backend, Views v) const {
-  for_each_share(backend, v.x.size(), SPARSEC_LAMBDA(Share share) {
-    const CgStep step = v.step[0];
-    const CgSums sums = v.sums[0];
-    if (step.halt != cg_halt::running || !std::isfinite(sums.rho)) {
-      if (share.leads()) v.halted[0] = step.halt != cg_halt::running ? step.halt : cg_halt::not_finite;
-      return;
-    }
-    const CgState& before = step.before;
-    const auto alpha = static_cast<RealOf<T>>(before.rho / step.curvature);
-    const auto beta = static_cast<RealOf<T>>(sums.rho / before.rho);
-    if (share.leads()) {
-      const std::int64_t iteration = before.iteration + 1;
-      v.state[0] = {iteration, sums.rho, step.curvature, before.goal};
-      v.history[iteration % v.history.size()] = {alpha, beta, sums.squares.plain};
-      if (sums.squares.plain <= before.goal.plain && sums.squares.scaled <= before.goal.scaled) {
-        v.halted[0] = cg_halt::small_residual;
-      }
-    }
-    for (const std::size_t i : share) {
-      const T p = v.p[i];
-      const T z = precondition(v.inverse_diagonal, i, v.r[i]);
-      v.x[i] += alpha * p;
-      v.p[i] = z + beta * p;
-    }
-  });
+  for_each_share(
+      backend, v.x.size(), SPARSEC_LAMBDA(Share share) {
+        const CgStep step = v.step[0];
+        const CgSums sums = v.sums[0];
+        if (step.halt != cg_halt::running || !std::isfinite(sums.rho)) {
+          if (share.leads())
+            v.halted[0] = step.halt != cg_halt::running ? step.halt : cg_halt::not_finite;
+          return;
+        }
+        const CgState& before = step.before;
+        const auto alpha = static_cast<RealOf<T>>(before.rho / step.curvature);
+        const auto beta = static_cast<RealOf<T>>(sums.rho / before.rho);
+        if (share.leads()) {
+          const std::int64_t iteration = before.iteration + 1;
+          v.state[0] = {iteration, sums.rho, step.curvature, before.goal};
+          v.history[iteration % v.history.size()] = {alpha, beta, sums.squares.plain};
+          if (sums.squares.plain <= before.goal.plain &&
+              sums.squares.scaled <= before.goal.scaled) {
+            v.halted[0] = cg_halt::small_residual;
+          }
+        }
+        for (const std::size_t i : share) {
+          const T p = v.p[i];
+          const T z = precondition(v.inverse_diagonal, i, v.r[i]);
+          v.x[i] += alpha * p;
+          v.p[i] = z + beta * p;
+        }
+      });
 }
 
 template struct CgStart<float>;

@@ -5,20 +5,13 @@
 #include "kernels/primitives/loops_cuda.cuh"
 #include "kernels/sparse/csr.hpp"
 
-#ifndef CW
-#define CW 8
-#endif
-#ifndef CB
-#define CB 5
-#endif
-#ifndef LD
-#define LD __ldcs
-#endif
-
 namespace sparsec::kernels {
 namespace {
 
-constexpr unsigned block_warps = CW;
+/// Half the warps that a multiprocessor could hold. With more, each has too few registers to keep
+/// all its loads in flight, and the product is up to a third slower.
+constexpr unsigned block_warps = 16;
+constexpr unsigned blocks_per_multiprocessor = 2;
 constexpr unsigned block_threads = block_warps * warp_size;
 constexpr unsigned lane_entries = group_entries / warp_size;
 static_assert(group_rows <= warp_size);
@@ -26,11 +19,11 @@ static_assert(group_rows <= warp_size);
 /// The matrix is read once, so it is loaded in a way that leaves the cache to x.
 template <class T>
 __device__ T stream_in(const T& value) {
-  return LD(&value);
+  return __ldcs(&value);
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_threads, CB)
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
     multiply_groups(const typename CsrProduct<T>::Views v, const GridSum<double> grid_sum) {
   __shared__ T all_products[block_warps][group_entries];
   T* const products = all_products[threadIdx.x / warp_size];

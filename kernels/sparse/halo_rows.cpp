@@ -21,8 +21,8 @@ void AddHaloProduct<T>::run(const Backend& backend, Views v) const {
     }
     return form;
   };
-  reduce<double>(backend, v.matrix.rows.size(), add_rows,
-                 SPARSEC_LAMBDA(double form) { v.form[0] += form; });
+  reduce<double>(
+      backend, v.matrix.rows.size(), add_rows, SPARSEC_LAMBDA(double form) { v.form[0] += form; });
 }
 
 template struct AddHaloProduct<float>;

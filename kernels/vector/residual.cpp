@@ -15,8 +15,9 @@ void FormResidual<T>::run(const Backend& backend, Views v) const {
     }
     return sum;
   };
-  reduce<ResidualSquares>(backend, v.r.size(), subtract,
-                          SPARSEC_LAMBDA(ResidualSquares total) { v.squares[0] = total; });
+  reduce<ResidualSquares>(
+      backend, v.r.size(), subtract,
+      SPARSEC_LAMBDA(ResidualSquares total) { v.squares[0] = total; });
 }
 
 template struct FormResidual<float>;

@@ -25,7 +25,8 @@ Received<T> exchange(const Communicator& comm, std::span<const T> records,
   std::vector<T> received(incoming.total());
   Transfers transfers(comm, Channel::exchange);
   for (int rank = 0; rank < comm.size(); ++rank) {
-    transfers.receive(rank, std::span(received).subspan(incoming.begin(rank), incoming.count(rank)));
+    transfers.receive(rank,
+                      std::span(received).subspan(incoming.begin(rank), incoming.count(rank)));
     transfers.send(rank, records.subspan(outgoing.begin(rank), outgoing.count(rank)));
   }
   transfers.wait();

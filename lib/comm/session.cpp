@@ -18,7 +18,8 @@ constexpr double patience_seconds = 3;
 
 /// With no launcher, Open MPI starts a daemon and probes networks that one rank will never use.
 void speed_up_lone_start() {
-  constexpr std::array launcher_variables{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD"};
+  constexpr std::array launcher_variables{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK",
+                                          "PMI_FD"};
   if (std::ranges::any_of(launcher_variables, [](const char* name) { return std::getenv(name); })) {
     return;
   }

@@ -15,8 +15,11 @@ class Log {
   /// A log that says nothing.
   Log() = default;
 
-  /// Reports go to `out`, notes to `notes`.
+  /// Reports go to `out`, notes and complaints to `notes`.
   Log(std::FILE* out, std::FILE* notes);
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  ~Log() { clear_status(); }
 
   template <class... Args>
   void info(fmt::format_string<Args...> format, Args&&... args) {
@@ -29,14 +32,19 @@ class Log {
     write(notes_, "note: " + fmt::format(format, std::forward<Args>(args)...));
   }
 
+  /// Why the user did not get what was asked for.
+  template <class... Args>
+  void complain(fmt::format_string<Args...> format, Args&&... args) {
+    write(notes_, fmt::format(format, std::forward<Args>(args)...));
+  }
+
   /// On a terminal, a line that the next one replaces; in a file, an ordinary line.
   void status(std::string_view line);
-
-  void clear_status();
 
   bool on_terminal() const { return on_terminal_; }
 
  private:
+  void clear_status();
   void write(std::FILE* stream, std::string_view line);
 
   std::FILE* out_ = nullptr;

@@ -1,0 +1,26 @@
+sparsec_layer(driver
+  SOURCES
+    config/schema.cpp
+    config/settings.cpp
+    config/toml_values.cpp
+    describe_file.cpp
+    diagnostics.cpp
+    jobs/jobs.cpp
+    jobs/nbody_options.cpp
+    jobs/nbody_simulation.cpp
+    jobs/snapshot_schedule.cpp
+    jobs/solve_options.cpp
+    jobs/solve_simulation.cpp
+    machine.cpp
+    progress.cpp
+    rerun.cpp
+    run_folder.cpp
+    solution_file.cpp
+    step_loop.cpp
+    stop_conditions.cpp
+    summary.cpp
+  ON sparsec_sparse sparsec_nbody
+  USES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
+
+set_source_files_properties(summary.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPARSEC_VERSION="${PROJECT_VERSION}")

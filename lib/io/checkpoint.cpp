@@ -25,8 +25,9 @@ void check_seal(const Path& path, const Checksum& rest) {
     const std::string_view after = seal.substr(seal_lead.size());
     const auto version = parse_integer(after.substr(0, after.find('\n')));
     if (version && *version > checkpoint_format_version) {
-      throw input_error("{} has checkpoint format {}, and this sparsec reads up to {}; use a newer one",
-                        path.string(), *version, checkpoint_format_version);
+      throw input_error(
+          "{} has checkpoint format {}, and this sparsec reads up to {}; use a newer one",
+          path.string(), *version, checkpoint_format_version);
     }
   }
   throw input_error(

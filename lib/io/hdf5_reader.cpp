@@ -68,6 +68,10 @@ std::string Hdf5Reader::read_text(const std::string& owner, const std::string& n
   });
 }
 
+bool Hdf5Reader::has(const std::string& name) const {
+  return H5Lexists(file_->get(), name.c_str(), H5P_DEFAULT) > 0;
+}
+
 GlobalIndex Hdf5Reader::row_count(const std::string& dataset) const {
   return reading(dataset, [&] {
     const Handle data(H5Dopen2(file_->get(), dataset.c_str(), H5P_DEFAULT));

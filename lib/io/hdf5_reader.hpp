@@ -35,6 +35,9 @@ class Hdf5Reader {
     }
   }
 
+  /// Whether the root has a group or data set of this name.
+  bool has(const std::string& name) const;
+
   GlobalIndex row_count(const std::string& dataset) const;
 
   /// Fills `rows` from the data set, starting at row `first`.

@@ -118,7 +118,8 @@ void write_hdf5(const Communicator& comm, const Path& path, const Hdf5Contents& 
   write_then_publish(comm, path, [&](const Path& partial) {
     comm.on_root([&] {
       lay_out(partial, contents, make_seal != nullptr, extents);
-      if (make_seal) OutputFile(partial).write_at(0, make_seal(checksum_after_seal(partial, extents)));
+      if (make_seal)
+        OutputFile(partial).write_at(0, make_seal(checksum_after_seal(partial, extents)));
     });
     for (Extent& extent : extents) extent.offset = comm.gather(extent.offset).front();
     comm.agree([&] {

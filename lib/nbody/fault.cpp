@@ -47,7 +47,8 @@ std::optional<FaultReport> find_fault(const Communicator& comm, Queue& queue,
                                          "check the units, or shorten time.dt",
                                          runaway->id)};
   }
-  const auto suspect = first_where([&](std::size_t i) { return !is_finite(fields[i].acceleration); });
+  const auto suspect =
+      first_where([&](std::size_t i) { return !is_finite(fields[i].acceleration); });
   if (!suspect) {
     return FaultReport{step, "an acceleration is not finite; raise gravity.softening"};
   }
@@ -59,14 +60,16 @@ std::optional<FaultReport> find_fault(const Communicator& comm, Queue& queue,
   }
   nearest = comm.min(nearest);
   if (nearest.distance == 0) {
-    return FaultReport{step, fmt::format("particles {} and {} are at the same place, where their force is "
-                                         "infinite; raise gravity.softening, or remove one of them",
-                                         suspect->id, nearest.id)};
+    return FaultReport{
+        step, fmt::format("particles {} and {} are at the same place, where their force is "
+                          "infinite; raise gravity.softening, or remove one of them",
+                          suspect->id, nearest.id)};
   }
   return FaultReport{
-      step, fmt::format("the force on particle {} is not finite; the nearest is particle {}, at a distance "
-                        "of {:.3g}. Raise gravity.softening, or use gravity.precision = \"double\"",
-                        suspect->id, nearest.id, nearest.distance)};
+      step, fmt::format(
+                "the force on particle {} is not finite; the nearest is particle {}, at a distance "
+                "of {:.3g}. Raise gravity.softening, or use gravity.precision = \"double\"",
+                suspect->id, nearest.id, nearest.distance)};
 }
 
 }  // namespace sparsec

@@ -158,10 +158,10 @@ GpuSurvey survey_gpus() {
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp about{};
     check(cudaGetDeviceProperties(&about, index), "listing the GPUs");
-    survey.gpus.push_back(
-        {std::data(about.name),
-         fmt::format("{:04x}:{:02x}:{:02x}.0", about.pciDomainID, about.pciBusID, about.pciDeviceID),
-         about.totalGlobalMem});
+    survey.gpus.push_back({std::data(about.name),
+                           fmt::format("{:04x}:{:02x}:{:02x}.0", about.pciDomainID, about.pciBusID,
+                                       about.pciDeviceID),
+                           about.totalGlobalMem});
   }
   return survey;
 }

@@ -26,7 +26,8 @@ void* allocate_pageable(std::size_t bytes) {
   void* data = operator new(bytes, std::align_val_t{alignment}, std::nothrow);
   void* pages = data;
   // Large arrays stream faster from huge pages, which many systems give only on request.
-  if (data != nullptr && bytes >= 2 * huge_page && std::align(page, page, pages, bytes) != nullptr) {
+  if (data != nullptr && bytes >= 2 * huge_page &&
+      std::align(page, page, pages, bytes) != nullptr) {
     madvise(pages, bytes / page * page, MADV_HUGEPAGE);
   }
   return data;

@@ -14,7 +14,8 @@ namespace {
 
 template <class Status>
 void check(Status status) {
-  if (status != Status{}) throw run_error("a CUDA library call failed with {}", static_cast<int>(status));
+  if (status != Status{})
+    throw run_error("a CUDA library call failed with {}", static_cast<int>(status));
 }
 
 template <class T>
@@ -90,7 +91,8 @@ void time_batches(benchmark::State& state, const char* name, Operation& operatio
 void csr_product_cusparse(benchmark::State& state) {
   if (!open_queue(state, Worker::cuda)) return;
   const auto rows = random_stencil(state.range(0), static_cast<int>(state.range(1)));
-  const std::vector<double> values(rows.values.begin(), rows.values.begin() + rows.partition.total());
+  const std::vector<double> values(rows.values.begin(),
+                                   rows.values.begin() + rows.partition.total());
   const auto x = on_gpu(values);
   const auto y = on_gpu(values);
   PeerProduct multiply(rows, x.get(), y.get());
@@ -122,7 +124,8 @@ void jacobi_cg_cusparse(benchmark::State& state) {
     const double minus_alpha = -alpha;
     check(cublasDaxpy(blas, n, &alpha, p.get(), 1, x.get(), 1));
     check(cublasDaxpy(blas, n, &minus_alpha, q.get(), 1, r.get(), 1));
-    check(cublasDdgmm(blas, CUBLAS_SIDE_LEFT, n, 1, r.get(), n, inverse_diagonal.get(), 1, z.get(), n));
+    check(cublasDdgmm(blas, CUBLAS_SIDE_LEFT, n, 1, r.get(), n, inverse_diagonal.get(), 1, z.get(),
+                      n));
     const double old_rho = rho;
     check(cublasDdot(blas, n, r.get(), 1, z.get(), 1, &rho));
     const double beta = rho / old_rho;

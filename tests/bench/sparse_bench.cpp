@@ -25,7 +25,7 @@ void csr_product(benchmark::State& state, Worker worker) {
   state.SetBytesProcessed(state.iterations() * batch * static_cast<std::int64_t>(bytes));
 }
 
-/// Iterations 129 to 256 of a real solve, with the residual history and the audit that they bring.
+/// Iterations 9 to 128 of a real solve, with the residual history and the audit that they bring.
 void jacobi_cg(benchmark::State& state, Worker worker) {
   const auto queue = open_queue(state, worker);
   if (!queue) return;
@@ -33,14 +33,15 @@ void jacobi_cg(benchmark::State& state, Worker worker) {
   Log silent;
   const auto system = load_system<double>(world(), {Grid{side, side, side}}, silent);
   CsrMatrix<double> matrix(world(), *queue, system.matrix);
-  constexpr int iterations = ConjugateGradient<double>::audit_interval;
+  constexpr int warm_up = 8;
+  constexpr int iterations = ConjugateGradient<double>::audit_interval - warm_up;
 
   while (state.KeepRunning()) {
     Referee<double> referee(world(), *queue, matrix, system, {.relative = 0});
     ConjugateGradient<double> cg(world(), *queue, matrix, referee,
                                  referee.initial_guess(system.initial),
                                  inverse_diagonal(system.matrix));
-    cg.advance(iterations);
+    cg.advance(warm_up);
     queue->wait();
     const Stopwatch stopwatch;
     const auto done = std::ssize(cg.advance(iterations));
@@ -60,7 +61,10 @@ void cubes(benchmark::internal::Benchmark* family) {
 }
 
 BENCHMARK_CAPTURE(csr_product, cpu, Worker::cpu)->Args({160, 7})->Args({100, 27})->Apply(stencils);
-BENCHMARK_CAPTURE(csr_product, cuda, Worker::cuda)->Args({256, 7})->Args({160, 27})->Apply(stencils);
+BENCHMARK_CAPTURE(csr_product, cuda, Worker::cuda)
+    ->Args({256, 7})
+    ->Args({160, 27})
+    ->Apply(stencils);
 BENCHMARK_CAPTURE(jacobi_cg, cpu, Worker::cpu)->Arg(100)->Apply(cubes);
 BENCHMARK_CAPTURE(jacobi_cg, cuda, Worker::cuda)->Arg(64)->Arg(256)->Apply(cubes);
 

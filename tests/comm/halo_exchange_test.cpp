@@ -22,7 +22,8 @@ void expect_halos(Queue& queue, const Partition& partition) {
     std::iota(own.begin(), own.end(), static_cast<double>(partition.begin(rank)) + round);
     const Buffer<double> owned = buffer_of(queue, own);
     Buffer<double> local(own.size());
-    exchange.update(owned, [&] { queue.submit(kernels::Copy<double>{}, read(owned), write(local)); });
+    exchange.update(owned,
+                    [&] { queue.submit(kernels::Copy<double>{}, read(owned), write(local)); });
 
     std::vector<double> expected(needed.begin(), needed.end());
     for (double& value : expected) value += round;

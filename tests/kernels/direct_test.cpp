@@ -79,7 +79,8 @@ TEST_P(DirectSum, AccelerationsHaveTheSameBitsEveryTimeWithOrWithoutPotential) {
     for (const Precision precision : {Precision::float32, Precision::float64}) {
       const auto with = sum_within(queue(), bodies, {{1, 0.1, kernel}, precision, 1, true});
       const auto without = sum_within(queue(), bodies, {{1, 0.1, kernel}, precision, 1, false});
-      EXPECT_TRUE(std::ranges::equal(with, without, {}, &Field::acceleration, &Field::acceleration));
+      EXPECT_TRUE(
+          std::ranges::equal(with, without, {}, &Field::acceleration, &Field::acceleration));
     }
   }
 }
@@ -103,7 +104,8 @@ TEST(PlainGravity, ForceIsTheSlopeOfThePotential) {
   for (const SofteningKernel kernel : all_kernels) {
     const ForceLaw law{1, 0.3, kernel};
     for (const double r : {0.1, 0.41, 0.43, 0.7, 0.83, 0.85, 3.0}) {
-      const double slope = (plain_law(law, r + 1e-6).second - plain_law(law, r - 1e-6).second) / 2e-6;
+      const double slope =
+          (plain_law(law, r + 1e-6).second - plain_law(law, r - 1e-6).second) / 2e-6;
       EXPECT_NEAR(slope / (r * plain_law(law, r).first), 1, 1e-7);
     }
   }

@@ -182,9 +182,8 @@ TEST_P(TaskQueue, ASteadyLoopAllocatesNothing) {
 TEST_P(TaskQueue, ARecordingFollowsAResizeAndOutlivesItsBuffers) {
   Buffer<float> source = buffer_of<float>(queue(), {1, 2});
   Buffer<float> target(2);
-  Recording recording = queue().record([&] {
-    queue().submit(kernels::Copy<float>{}, read(source), write(target));
-  });
+  Recording recording =
+      queue().record([&] { queue().submit(kernels::Copy<float>{}, read(source), write(target)); });
   queue().replay(recording);
   EXPECT_THAT(values_of(queue(), target), ::testing::ElementsAre(1, 2));
 

@@ -52,8 +52,9 @@ template <class T>
 Solved<T> solve(Queue& queue, const LinearSystem<T>& system, const Terms& terms = {}) {
   CsrMatrix<T> matrix(world(), queue, system.matrix);
   Referee<T> referee(world(), queue, matrix, system, terms.tolerance);
-  ConjugateGradient<T> cg(world(), queue, matrix, referee, referee.initial_guess(system.initial),
-                          terms.jacobi ? std::optional(inverse_diagonal(system.matrix)) : std::nullopt);
+  ConjugateGradient<T> cg(
+      world(), queue, matrix, referee, referee.initial_guess(system.initial),
+      terms.jacobi ? std::optional(inverse_diagonal(system.matrix)) : std::nullopt);
   while (cg.status() == SolverStatus::running && cg.iteration() < 600) cg.advance(terms.batch);
   return {cg.status(), cg.iteration(), referee.best_residuals(),
           world().gather_lists<T>(referee.solution()), cg.condition_estimate()};
@@ -67,7 +68,8 @@ SPARSEC_ON_EACH_BACKEND(Cg);
 TEST_P(Cg, FindsAKnownSolutionWithEitherPreconditionerAndEitherSign) {
   for (const bool jacobi : {false, true}) {
     for (const double sign : {1, -1}) {
-      const auto solved = solve(queue(), poisson_system<double>({19, 17, 13}, sign), {.jacobi = jacobi});
+      const auto solved =
+          solve(queue(), poisson_system<double>({19, 17, 13}, sign), {.jacobi = jacobi});
       EXPECT_EQ(solved.status, SolverStatus::converged);
       EXPECT_THAT(solved.x, Each(DoubleNear(1, 1e-8)));
     }

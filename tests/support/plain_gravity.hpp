@@ -31,8 +31,11 @@ inline std::pair<double, double> plain_law(const ForceLaw& law, double r) {
     return {(32.0 / 3 - 192.0 / 5 * power(2) + 32 * power(3)) / (h * h * h),
             (16.0 / 3 * power(2) - 48.0 / 5 * power(4) + 32.0 / 5 * power(5) - 14.0 / 5) / h};
   }
-  return {(64.0 / 3 - 48 * u + 192.0 / 5 * power(2) - 32.0 / 3 * power(3) - 1 / (15 * power(3))) / (h * h * h),
-          (1 / (15 * u) + 32.0 / 3 * power(2) - 16 * power(3) + 48.0 / 5 * power(4) - 32.0 / 15 * power(5) - 16.0 / 5) / h};
+  return {(64.0 / 3 - 48 * u + 192.0 / 5 * power(2) - 32.0 / 3 * power(3) - 1 / (15 * power(3))) /
+              (h * h * h),
+          (1 / (15 * u) + 32.0 / 3 * power(2) - 16 * power(3) + 48.0 / 5 * power(4) -
+           32.0 / 15 * power(5) - 16.0 / 5) /
+              h};
 }
 
 inline Field plain_field(std::span<const Body> bodies, std::size_t i, const ForceLaw& law) {
@@ -84,6 +87,6 @@ inline FieldErrors compare_with_plain_sum(std::span<const Body> bodies,
 }
 
 inline constexpr std::array all_kernels{SofteningKernel::plummer, SofteningKernel::spline,
-                                 SofteningKernel::additive};
+                                        SofteningKernel::additive};
 
 }  // namespace sparsec::test

@@ -43,7 +43,8 @@ std::optional<Header> parse_header(std::string_view line) {
     std::erase_if(header.names, [](auto name) { return name.find_first_of("[(") == 0; });
   }
   // A comment may lead up to the names, as in "# columns: m x y ...".
-  if (!header.names.empty() && header.names[0].ends_with(':')) header.names.erase(header.names.begin());
+  if (!header.names.empty() && header.names[0].ends_with(':'))
+    header.names.erase(header.names.begin());
   for (const std::string_view name : header.names) header.columns.push_back(column_named(name));
   if (!has(header.columns, Column::x) || !has(header.columns, Column::y)) return std::nullopt;
   return header;
@@ -99,12 +100,12 @@ void split_fields(std::string_view line, char separator, Fields& fields) {
   while (!(line = trim(line)).empty() && !line.starts_with('#')) {
     const std::size_t closing = line.starts_with('"') ? line.find('"', 1) : std::string_view::npos;
     const bool enclosed = closing != std::string_view::npos;
-    const auto* const end =
-        std::find_if(line.begin() + (enclosed ? closing : 0), line.end(), [&](char c) {
-          return c == separator || c == '#' || (separator == ' ' && c == '\t');
-        });
+    const auto* const end = std::find_if(
+        line.begin() + (enclosed ? closing : 0), line.end(),
+        [&](char c) { return c == separator || c == '#' || (separator == ' ' && c == '\t'); });
     const std::string_view field = trim({line.begin(), end});
-    fields.push_back(enclosed && field.ends_with('"') ? trim(field.substr(1, field.size() - 2)) : field);
+    fields.push_back(enclosed && field.ends_with('"') ? trim(field.substr(1, field.size() - 2))
+                                                      : field);
     line = {end == line.end() || *end == '#' ? end : end + 1, line.end()};
   }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();

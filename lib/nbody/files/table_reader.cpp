@@ -58,7 +58,8 @@ class RowParser {
       return;
     }
     throw file_->error(line, "this row has {}, but the table has {}",
-                       counted(std::ssize(fields_), "value"), counted(std::ssize(columns), "column"));
+                       counted(std::ssize(fields_), "value"),
+                       counted(std::ssize(columns), "column"));
   }
 
   /// Spreadsheets that separate by semicolons write a decimal comma.
@@ -99,8 +100,9 @@ std::vector<Particle> read_particle_table(const Communicator& comm, const Path& 
     }
   }
   if (std::ranges::count(layout.columns, Column::id) > 0) {
-    log.note("the ids in {} are not distinct whole numbers from 0 up; numbering the particles from 1",
-             file.name());
+    log.note(
+        "the ids in {} are not distinct whole numbers from 0 up; numbering the particles from 1",
+        file.name());
   }
   auto id = static_cast<std::uint64_t>(comm.partition_of(particles.size()).begin(comm.rank()));
   for (Particle& particle : particles) particle.id = ++id;

@@ -16,7 +16,8 @@ double percentile(std::vector<double> values, std::size_t percent) {
 }
 
 std::vector<Vec3> exact_accelerations(const Communicator& comm, Queue& queue,
-                                      const Particles& particles, const kernels::ProbeForces& kernel,
+                                      const Particles& particles,
+                                      const kernels::ProbeForces& kernel,
                                       const std::vector<kernels::Probe>& probes) {
   Buffer<kernels::Probe> probe_buffer;
   queue.assign(probe_buffer, probes);

@@ -54,13 +54,14 @@ std::vector<Particle> make_plummer(const Communicator& comm, const PlummerModel&
     const double radius = 1 / std::sqrt(std::pow(kept_mass * random.uniform(), -2.0 / 3) - 1);
     const double escape_speed = std::sqrt(2 / std::sqrt(1 + radius * radius));
     const double speed = escape_speed * random_speed_fraction(random);
-    particle = {id, model.mass / static_cast<double>(model.count), radius * random_direction(random),
-                speed * random_direction(random)};
+    particle = {id, model.mass / static_cast<double>(model.count),
+                radius * random_direction(random), speed * random_direction(random)};
   }
 
   const Vec3 centre = mean_of(comm, particles, &Particle::position, model.count);
   const Vec3 drift = mean_of(comm, particles, &Particle::velocity, model.count);
-  const double speed_unit = std::sqrt(model.gravitational_constant * model.mass / model.scale_radius);
+  const double speed_unit =
+      std::sqrt(model.gravitational_constant * model.mass / model.scale_radius);
   for (Particle& particle : particles) {
     particle.position = model.scale_radius * (particle.position - centre);
     particle.velocity = speed_unit * (particle.velocity - drift);

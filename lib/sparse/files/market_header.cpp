@@ -50,7 +50,8 @@ std::vector<GlobalIndex> parse_counts(std::string_view line) {
 
 GlobalIndex dense_entries(const TextFile& file, const MarketHeader& header) {
   if (static_cast<double>(header.rows) * static_cast<double>(header.columns) > 1e18) {
-    throw file.error(header.size_line, "no file holds {} by {} values", header.rows, header.columns);
+    throw file.error(header.size_line, "no file holds {} by {} values", header.rows,
+                     header.columns);
   }
   if (header.symmetry == Symmetry::general) return header.rows * header.columns;
   return header.rows * (header.rows + (header.symmetry == Symmetry::skew ? -1 : 1)) / 2;
@@ -78,7 +79,8 @@ MarketHeader read_market_header(const TextFile& file, Log& log) {
   if (has_banner) apply_banner(file, take_line(header.body).value_or(""), header);
 
   const auto size_line = take_data_line(header.body);
-  if (!size_line) throw input_error("{} holds no matrix: it has no line with the size", file.name());
+  if (!size_line)
+    throw input_error("{} holds no matrix: it has no line with the size", file.name());
   header.size_line = *size_line;
   const std::vector<GlobalIndex> counts = parse_counts(*size_line);
   const std::size_t expected = (header.vector ? 1 : 2) + (header.dense ? 0 : 1);

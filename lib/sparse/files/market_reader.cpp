@@ -15,7 +15,8 @@ template <class T>
 T parse_value(const TextFile& file, std::string_view word) {
   const auto value = static_cast<T>(file.number(word, "the value"));
   if (!std::isfinite(value)) {
-    throw file.error(word, "{} is too large for single precision; set matrix.precision = \"double\"",
+    throw file.error(word,
+                     "{} is too large for single precision; set matrix.precision = \"double\"",
                      in_quotes(word));
   }
   return value;
@@ -63,7 +64,8 @@ void for_each_item(std::string_view share, bool dense, const Use& use) {
 void check_count(const Communicator& comm, const TextFile& file, const MarketHeader& header,
                  const Partition& found) {
   if (found.total() < header.entries) {
-    throw file.error(header.size_line, "this line declares {}, but the file ends after {}; is it cut short?",
+    throw file.error(header.size_line,
+                     "this line declares {}, but the file ends after {}; is it cut short?",
                      counted(header.entries, "entry"), found.total());
   }
   comm.agree([&] {
@@ -143,7 +145,8 @@ void mirror(Symmetry symmetry, std::vector<Entry<T>>& entries) {
   entries.reserve(2 * stored);
   for (std::size_t k = 0; k < stored; ++k) {
     const auto [row, column, value] = entries[k];
-    if (row != column) entries.push_back({column, row, symmetry == Symmetry::skew ? -value : value});
+    if (row != column)
+      entries.push_back({column, row, symmetry == Symmetry::skew ? -value : value});
   }
 }
 

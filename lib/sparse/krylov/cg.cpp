@@ -140,7 +140,8 @@ void ConjugateGradient<T>::audit() {
 
 template <class T>
 std::optional<double> ConjugateGradient<T>::condition_estimate() const {
-  const bool broke_down = status_ == SolverStatus::indefinite || status_ == SolverStatus::not_finite;
+  const bool broke_down =
+      status_ == SolverStatus::indefinite || status_ == SolverStatus::not_finite;
   if (coefficients_.empty() || broke_down) return std::nullopt;
   return estimate_condition(coefficients_);
 }
@@ -163,9 +164,9 @@ void ConjugateGradient<T>::fields(Archive& archive) {
   archive.list<double>("coefficients", coefficients_);
 
   const Tolerance& tolerance = referee_->tolerance();
-  const std::string terms = fmt::format("preconditioned {}, rtol {}, atol {}, both norms {}",
-                                        preconditioned_, tolerance.relative, tolerance.absolute,
-                                        tolerance.both_norms);
+  const std::string terms =
+      fmt::format("preconditioned {}, rtol {}, atol {}, both norms {}", preconditioned_,
+                  tolerance.relative, tolerance.absolute, tolerance.both_norms);
   std::string saved_terms = terms;
   archive.value("terms", saved_terms);
   if (!archive.restoring()) return;

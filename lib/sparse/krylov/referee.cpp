@@ -96,8 +96,9 @@ double Referee<T>::score(Residuals residuals) const {
 
 template <class T>
 kernels::ResidualSquares Referee<T>::squares_at(Residuals residuals) const {
-  return {residuals.plain * residuals.plain * b_squares_.plain,
-          tolerance_.both_norms ? residuals.scaled * residuals.scaled * b_squares_.scaled : HUGE_VAL};
+  return {
+      residuals.plain * residuals.plain * b_squares_.plain,
+      tolerance_.both_norms ? residuals.scaled * residuals.scaled * b_squares_.scaled : HUGE_VAL};
 }
 
 template <class T>

@@ -1,0 +1,30 @@
+#include "app/commands.hpp"
+#include "core/text.hpp"
+#include "driver/jobs/jobs.hpp"
+
+namespace sparsec {
+
+ExitCode check_command(const Communicator& world, const CheckFlags& flags) {
+  Seconds seconds;
+  Log log = root_log(world);
+  Settings settings = Settings::from_file(world, flags.config);
+  settings.override_with(flags.overrides);
+  const Job job = choose_job(settings, log);
+
+  // This may be a login node, so its cores must not show up as the run's.
+  Settings here = settings;
+  Machine machine(world, here, log);
+  const int ranks = flags.ranks.value_or(world.size());
+  const Forecast forecast = job.forecast({&world, &settings, &machine, &log, &seconds}, ranks);
+
+  // All but the settings is printed as comments, so that the whole is a config.
+  log.info("{}", settings.to_config());
+  for (const std::string& line : forecast.lines) log.info("# {}", line);
+  log.info("# memory: about {} per rank, on {}", format_bytes(forecast.memory_per_rank),
+           counted(ranks, "rank"));
+  log.info("# disk: about {}", format_bytes(forecast.disk));
+  if (!flags.ranks) machine.require_memory(forecast.memory_per_rank, forecast.size_key);
+  return ExitCode::complete;
+}
+
+}  // namespace sparsec

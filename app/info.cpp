@@ -1,0 +1,43 @@
+#include "app/commands.hpp"
+#include "comm/resources.hpp"
+#include "core/text.hpp"
+#include "driver/describe_file.hpp"
+#include "driver/summary.hpp"
+#include "kernels/gravity/tile_pair.hpp"
+
+namespace sparsec {
+namespace {
+
+std::string describe_gpu(const Resources& resources) {
+  const GpuSurvey survey = survey_gpus();
+  if (survey.gpus.empty()) return fmt::format("no GPU ({})", survey.problem);
+  const std::size_t index = resources.choose_gpu(survey.gpus);
+  const Gpu& gpu = survey.gpus[index];
+  return fmt::format("GPU {} ({}, {}, at {})", index, gpu.name,
+                     format_bytes(static_cast<double>(gpu.memory_bytes)), gpu.bus_id);
+}
+
+void describe_ranks(const Communicator& world, Log& log) {
+  const Resources resources(world);
+  const std::string own = fmt::format(
+      "\nrank {} on {}: {} on CPUs {} ({}), {}", world.rank(), resources.host(),
+      counted(resources.default_threads(), "thread"), to_string(cpus_of(resources.cores())),
+      kernels::simd_name(), describe_gpu(resources));
+  const std::vector<char> all = world.gather_lists<char>(own);
+  log.info("sparsec {}, built {} CUDA{}", version(), built_with_cuda ? "with" : "without",
+           std::string_view(all.data(), all.size()));
+}
+
+}  // namespace
+
+ExitCode info_command(const Communicator& world, const std::optional<std::string>& file) {
+  Log log = root_log(world);
+  if (file) {
+    describe_file(world, *file, log);
+  } else {
+    describe_ranks(world, log);
+  }
+  return ExitCode::complete;
+}
+
+}  // namespace sparsec

@@ -1,0 +1,39 @@
+#include "app/commands.hpp"
+#include "driver/jobs/jobs.hpp"
+#include "driver/step_loop.hpp"
+
+namespace sparsec {
+
+ExitCode run_command(const Communicator& world, const RunFlags& flags) {
+  Seconds seconds;
+  Log log = root_log(world);
+  Settings settings = Settings::from_file(world, flags.config);
+  settings.override_with(flags.overrides);
+  if (flags.output) settings.set_from_flag("run.output", *flags.output, "--output");
+  const Job job = choose_job(settings, log);
+  const Path output = settings.get<std::string>("run.output");
+
+  RunPlan plan = plan_run(world, settings, flags.fresh, log);
+  seconds.read = seconds.total.seconds();
+  if (plan.action == RunPlan::Action::nothing_to_do) {
+    log.info("the run in {} is already complete; use --fresh to run it anew", output.string());
+    return ExitCode::complete;
+  }
+
+  // The folder is touched only once the inputs have proved good.
+  Machine machine(world, settings, log);
+  const Workplace workplace{&world, &settings, &machine, &log, &seconds, output / "solution.hdf5"};
+  const auto simulation = job.start(workplace, plan.checkpoint.get());
+  RunFolder folder(workplace, plan, *simulation);
+  plan.checkpoint.reset();
+
+  const Outcome outcome = run_steps(workplace, *simulation, &folder);
+  if (outcome.status == "stopped") {
+    log.info("a checkpoint is in {}; the same command resumes the run", output.string());
+  } else {
+    log.info("the results are in {}", output.string());
+  }
+  return outcome.code;
+}
+
+}  // namespace sparsec

@@ -1,0 +1,53 @@
+#include "app/commands.hpp"
+#include "driver/jobs/jobs.hpp"
+#include "driver/solution_file.hpp"
+#include "driver/step_loop.hpp"
+
+namespace sparsec {
+namespace {
+
+Settings settings_of(const SolveFlags& flags) {
+  Settings settings("sparsec solve");
+  settings.override_with(flags.overrides);
+  const auto apply = [&](const char* flag, const char* key,
+                         const std::optional<std::string>& value) {
+    if (value) settings.set_from_flag(key, *value, flag);
+  };
+  apply("sparsec solve", "matrix.file", flags.matrix);
+  apply("--rhs", "matrix.rhs", flags.rhs);
+  apply("--initial", "matrix.initial", flags.initial);
+  apply("--method", "solver.method", flags.method);
+  apply("--preconditioner", "solver.preconditioner", flags.preconditioner);
+  apply("--rtol", "solver.rtol", flags.rtol);
+  return settings;
+}
+
+}  // namespace
+
+ExitCode solve_command(const Communicator& world, const SolveFlags& flags) {
+  Seconds seconds;
+  Log log = root_log(world, flags.json ? stderr : stdout);
+  Settings settings = settings_of(flags);
+  const Job job = choose_job(settings, log);
+  Machine machine(world, settings, log);
+  std::optional<SolutionFile> file;
+  if (flags.output) file.emplace(world, settings, *flags.output);
+
+  const Workplace workplace{&world, &settings, &machine,
+                            &log,   &seconds,  file ? std::optional(file->draft()) : std::nullopt};
+  const auto simulation = job.start(workplace, nullptr);
+  const Outcome outcome = run_steps(workplace, *simulation, nullptr);
+  if (file) {
+    file->adopt_draft(log);
+    log.info("{} is in {}", outcome.code == ExitCode::complete ? "x" : "the best x", *flags.output);
+  } else {
+    log.info("x is not saved; give -o FILE to keep it");
+  }
+  if (flags.json && world.is_root()) {
+    std::fputs(summarize(workplace, *simulation, outcome).to_json().c_str(), stdout);
+    std::fflush(stdout);
+  }
+  return outcome.code;
+}
+
+}  // namespace sparsec

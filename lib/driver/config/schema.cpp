@@ -1,0 +1,102 @@
+#include "driver/config/schema.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "io/text_file.hpp"
+
+namespace sparsec {
+namespace {
+
+using enum Key::Kind;
+using enum Key::Scope;
+using enum Key::Role;
+
+constexpr auto keys = std::to_array<Key>({
+    {"run.output", text, all, changeable},
+    {"run.device", word, all, changeable, "'auto'", "auto cpu cuda"},
+    {"run.threads", count, all, changeable, "0"},
+    {"run.stop_after", count, all, changeable, "0"},
+    {"run.wall_limit", duration, all, changeable},
+
+    {"checkpoint.wall_interval", duration, all, changeable, "'10min'"},
+    {"checkpoint.steps", count, all, changeable, "0"},
+    {"checkpoint.keep", positive_count, all, changeable, "2"},
+
+    {"particles.file", input, particle_file, problem},
+    {"particles.columns", words, particle_file, problem},
+    {"particles.model", word, particle_model, problem, "", "plummer"},
+    {"particles.count", positive_count, particle_model, problem},
+    {"particles.mass", positive, particle_model, problem, "1.0"},
+    {"particles.virial_radius", positive, particle_model, problem},
+    {"particles.scale_radius", positive, particle_model, problem},
+    {"particles.half_mass_radius", positive, particle_model, problem},
+    {"particles.seed", count, particle_model, problem, "1"},
+    {"particles.type", count, nbody, problem, "1"},
+    {"particles.position", vector, nbody, problem, "[0, 0, 0]"},
+    {"particles.velocity", vector, nbody, problem, "[0, 0, 0]"},
+
+    {"gravity.method", word, nbody, problem, "'auto'", "auto direct"},
+    {"gravity.G", positive, nbody, problem, "1.0"},
+    {"gravity.softening", non_negative, nbody, problem},
+    {"gravity.kernel", word, nbody, problem, "'plummer'", "plummer spline additive"},
+    {"gravity.precision", word, nbody, problem, "'auto'", "auto single double"},
+
+    {"time.integrator", word, nbody, problem, "'leapfrog'", "euler leapfrog"},
+    {"time.dt", positive, nbody, changeable},
+    {"time.start", number, nbody, problem, "0.0"},
+    {"time.end", number, nbody, changeable},
+
+    {"matrix.file", input, matrix, problem},
+    {"matrix.model", word, matrix_model, problem, "", "poisson"},
+    {"matrix.grid", grid, matrix_model, problem},
+    {"matrix.rhs", input, matrix, problem, "'auto'", "auto ones row-sums"},
+    {"matrix.initial", input, matrix, problem},
+    {"matrix.format", word, matrix, problem, "'auto'", "auto csr"},
+    {"matrix.precision", word, matrix, problem, "'double'", "single double"},
+    {"matrix.partition", word, matrix, problem, "'auto'", "auto rows"},
+
+    {"solver.method", word, matrix, changeable, "'auto'", "auto cg"},
+    {"solver.preconditioner", word, matrix, changeable, "'auto'", "auto none jacobi"},
+    {"solver.rtol", non_negative, matrix, changeable},
+    {"solver.atol", non_negative, matrix, changeable, "0.0"},
+    {"solver.norm", word, matrix, changeable, "'both'", "both plain"},
+    {"solver.max_iterations", count, matrix, changeable, "10000"},
+
+    {"output.interval", positive, nbody, changeable},
+    {"output.fields", words, nbody, changeable, "[]", "acceleration potential"},
+    {"output.diagnostics_steps", count, all, changeable, "0"},
+});
+
+}  // namespace
+
+std::vector<std::string_view> Key::choice_list() const {
+  std::vector<std::string_view> list;
+  for (std::string_view rest = choices; !rest.empty();) list.push_back(take_word(rest));
+  return list;
+}
+
+bool Key::offers(std::string_view choice) const {
+  return std::ranges::count(choice_list(), choice) > 0;
+}
+
+std::span<const Key> all_keys() { return keys; }
+
+const Key* find_key(std::string_view name) {
+  const auto* const found = std::ranges::find(keys, name, &Key::name);
+  return found == keys.end() ? nullptr : found;
+}
+
+std::string_view nearest_key(std::string_view name) {
+  // A key that is spelt right, but stands in the wrong table, beats all others.
+  const std::string leaf = lower_case(name.substr(name.rfind('.') + 1));
+  std::vector<std::string_view> candidates;
+  for (const Key& key : keys) {
+    if (lower_case(key.leaf()) == leaf) candidates.push_back(key.name);
+  }
+  if (candidates.empty()) std::ranges::transform(keys, std::back_inserter(candidates), &Key::name);
+  return nearest_word(name, candidates);
+}
+
+}  // namespace sparsec

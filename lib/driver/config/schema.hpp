@@ -1,0 +1,61 @@
+// The keys that a config may have.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace sparsec {
+
+using Value = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>,
+                           std::vector<double>, std::vector<std::string>>;
+
+struct Key {
+  enum class Kind {
+    count,  ///< a whole number from 0 up
+    positive_count,
+    number,
+    non_negative,
+    positive,
+    duration,  ///< held as seconds
+    word,      ///< one of the choices
+    words,     ///< a list; of the choices, if there are any
+    text,
+    input,   ///< a file, or one of the choices; a file is held as an absolute path
+    vector,  ///< three numbers
+    grid,    ///< three positive counts
+  };
+  /// The configs in which the key has a meaning.
+  enum class Scope { all, nbody, particle_model, particle_file, matrix, matrix_model };
+  /// A change to a key of the problem makes another run; the others may change on a resume.
+  enum class Role { problem, changeable };
+
+  std::string_view name;
+  Kind kind;
+  Scope scope;
+  Role role;
+  std::string_view fallback;  ///< as TOML; empty if there is none, or it depends on other keys
+  std::string_view choices;   ///< split by spaces
+
+  std::string_view table() const { return name.substr(0, name.find('.')); }
+  std::string_view leaf() const { return name.substr(name.find('.') + 1); }
+  bool takes_text() const {
+    return kind == Kind::word || kind == Kind::text || kind == Kind::input;
+  }
+  bool offers(std::string_view choice) const;
+  std::vector<std::string_view> choice_list() const;
+};
+
+/// In the order in which resolved.toml lists them.
+std::span<const Key> all_keys();
+
+/// Null if there is none.
+const Key* find_key(std::string_view name);
+
+/// The key that someone who wrote `name` most likely meant.
+std::string_view nearest_key(std::string_view name);
+
+}  // namespace sparsec

@@ -1,0 +1,190 @@
+#include "driver/jobs/nbody_options.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "nbody/files/table_reader.hpp"
+#include "nbody/models/plummer.hpp"
+
+namespace sparsec {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// The keys that can give the model's size, and the scale radius per unit of each.
+constexpr std::array<std::pair<std::string_view, double>, 3> radius_keys{{
+    {"particles.virial_radius", PlummerModel::scale_per_virial_radius},
+    {"particles.scale_radius", 1},
+    {"particles.half_mass_radius", PlummerModel::scale_per_half_mass_radius},
+}};
+
+/// The state, its copy for output between steps, and on several ranks two blocks of visitors.
+double memory_per_rank(double particles, int ranks) {
+  return particles / ranks * (ranks == 1 ? 290 : 450);
+}
+
+void complete_model(Settings& settings) {
+  settings.require("particles.count", "say how many particles the model has");
+  std::string_view given;
+  for (const auto& [key, scale] : radius_keys) {
+    if (!settings.has(key)) continue;
+    if (!given.empty())
+      throw settings.error(key, "{} and {} both give the size; keep one", given, key);
+    given = key;
+  }
+  if (given.empty()) settings.resolve("particles.virial_radius", 1.0);
+}
+
+std::vector<Column> table_columns(const Settings& settings) {
+  std::vector<Column> columns;
+  if (!settings.has("particles.columns")) return columns;
+  std::ranges::transform(settings.get<Words>("particles.columns"), std::back_inserter(columns),
+                         column_named);
+  if (const auto problem = find_column_problem(columns)) {
+    throw settings.error("particles.columns",
+                         "in particles.columns, {}; the names are id, m, x, y, z, vx, vy and vz, "
+                         "and any other skips a column",
+                         *problem);
+  }
+  return columns;
+}
+
+double duration_of(const Settings& settings) {
+  return std::abs(settings.get<double>("time.end") - settings.get<double>("time.start"));
+}
+
+void check_times(const Settings& settings) {
+  const double farthest = std::max(std::abs(settings.get<double>("time.start")),
+                                   std::abs(settings.get<double>("time.end")));
+  if (farthest / settings.get<double>("time.dt") > 1e13) {
+    throw settings.error("time.dt", "time.dt is too short to tell steps apart at times near {}",
+                         farthest);
+  }
+  constexpr double most_snapshots = 1e6;
+  const auto interval = settings.find<double>("output.interval");
+  if (interval && duration_of(settings) / *interval > most_snapshots) {
+    throw settings.error("output.interval",
+                         "output.interval asks for over a million snapshots; raise it");
+  }
+}
+
+Vec3 vector_of(const Settings& settings, std::string_view key) {
+  const auto& v = settings.get<std::vector<double>>(key);
+  return {v[0], v[1], v[2]};
+}
+
+PlummerModel plummer_model(const Settings& settings) {
+  PlummerModel model{
+      .count = settings.get<std::int64_t>("particles.count"),
+      .mass = settings.get<double>("particles.mass"),
+      .seed = static_cast<std::uint64_t>(settings.get<std::int64_t>("particles.seed")),
+      .gravitational_constant = settings.get<double>("gravity.G")};
+  for (const auto& [key, scale] : radius_keys) {
+    if (settings.has(key)) model.scale_radius = scale * settings.get<double>(key);
+  }
+  return model;
+}
+
+}  // namespace
+
+void complete_nbody_settings(Settings& settings, Log& /*log*/) {
+  using enum Key::Scope;
+  const bool from_file = settings.has("particles.file");
+  if (!from_file) settings.require("particles.model", "give it, or particles.file");
+  settings.complete(
+      std::array{all, nbody, from_file ? particle_file : particle_model},
+      from_file ? "an N-body run from particles.file" : "an N-body run from particles.model");
+  if (!from_file) complete_model(settings);
+  table_columns(settings);
+  if (settings.get<std::int64_t>("particles.type") >= particle_types) {
+    throw settings.error("particles.type", "particles.type must be from 0 to {}",
+                         particle_types - 1);
+  }
+
+  settings.require("gravity.softening", "give the softening length, or 0 for none");
+  settings.resolve("gravity.method", "direct");
+  if (settings.is("gravity.precision", "auto")) settings.resolve("gravity.precision", "double");
+
+  settings.require("time.dt", "give the length of a step");
+  settings.require("time.end", "give the time at which the run ends");
+  check_times(settings);
+}
+
+NbodyOptions nbody_options(const Settings& settings) {
+  SofteningKernel kernel = SofteningKernel::plummer;
+  if (settings.is("gravity.kernel", "spline")) kernel = SofteningKernel::spline;
+  if (settings.is("gravity.kernel", "additive")) kernel = SofteningKernel::additive;
+  const auto wants = [&](std::string_view field) {
+    return std::ranges::count(settings.get<Words>("output.fields"), field) > 0;
+  };
+  const double start = settings.get<double>("time.start");
+  const double end = settings.get<double>("time.end");
+  return {
+      .law = {settings.get<double>("gravity.G"), settings.get<double>("gravity.softening"), kernel},
+      .precision =
+          settings.is("gravity.precision", "single") ? Precision::float32 : Precision::float64,
+      .scheme = settings.is("time.integrator", "euler") ? Scheme::euler : Scheme::leapfrog,
+      .start = start,
+      .end = end,
+      .dt = std::copysign(settings.get<double>("time.dt"), end - start),
+      .output_interval = settings.find<double>("output.interval"),
+      .snapshot = {static_cast<int>(settings.get<std::int64_t>("particles.type")),
+                   wants("acceleration"), wants("potential")},
+      .folder = settings.get<std::string>("run.output"),
+  };
+}
+
+std::vector<Particle> load_particles(const Workplace& workplace) {
+  const Communicator& comm = *workplace.comm;
+  const Settings& settings = *workplace.settings;
+  std::vector<Particle> particles;
+  if (const auto file = settings.input("particles.file")) {
+    require_input(comm, settings, "particles.file");
+    particles = read_particle_table(comm, *file, table_columns(settings), *workplace.log);
+  } else {
+    const PlummerModel model = plummer_model(settings);
+    workplace.machine->require_memory(
+        memory_per_rank(static_cast<double>(model.count), comm.size()), "particles.count");
+    particles = make_plummer(comm, model);
+  }
+  const Vec3 position = vector_of(settings, "particles.position");
+  const Vec3 velocity = vector_of(settings, "particles.velocity");
+  for (Particle& particle : particles) {
+    particle.position += position;
+    particle.velocity += velocity;
+  }
+  return particles;
+}
+
+Forecast forecast_nbody(const Workplace& workplace, int ranks) {
+  const Settings& settings = *workplace.settings;
+  const NbodyOptions options = nbody_options(settings);
+  const GlobalIndex count =
+      settings.has("particles.count")
+          ? settings.get<std::int64_t>("particles.count")
+          : workplace.comm->partition_of(load_particles(workplace).size()).total();
+
+  const double duration = duration_of(settings);
+  const auto pieces = [&](double length) { return std::ceil(duration / length - 1e-9); };
+  const double snapshots =
+      1 + (duration == 0 ? 0 : pieces(options.output_interval.value_or(duration)));
+  const double snapshot_bytes = 64 + (options.snapshot.with_acceleration ? 24 : 0) +
+                                (options.snapshot.with_potential ? 8 : 0);
+  // One more than are kept: the oldest goes only when the newest is whole.
+  const auto checkpoints = static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1;
+  const double g = options.law.gravitational_constant;
+  return {{fmt::format("{}, {}, {}", counted(count, "particle"),
+                       counted(std::llround(pieces(std::abs(options.dt))), "step"),
+                       counted(std::llround(snapshots), "snapshot")),
+           fmt::format("G = {}", g),
+           fmt::format(
+               "time unit: the length unit over the velocity unit, which is {:.6g} sqrt(L^3 / G M)",
+               std::sqrt(g))},
+          memory_per_rank(static_cast<double>(count), ranks),
+          static_cast<double>(count) * (snapshots * snapshot_bytes + checkpoints * 64),
+          settings.has("particles.count") ? "particles.count" : "particles.file"};
+}
+
+}  // namespace sparsec

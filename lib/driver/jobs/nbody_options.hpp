@@ -1,0 +1,35 @@
+// From the settings of an N-body run to its particles and plain options.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/scalar.hpp"
+#include "driver/jobs/jobs.hpp"
+#include "nbody/files/snapshot.hpp"
+#include "nbody/integrators/integrator.hpp"
+
+namespace sparsec {
+
+struct NbodyOptions {
+  ForceLaw law;
+  Precision precision;
+  Scheme scheme;
+  double start;
+  double end;
+  double dt;  ///< negative in a backward run
+  std::optional<double> output_interval;
+  SnapshotOptions snapshot;
+  Path folder;
+};
+
+void complete_nbody_settings(Settings& settings, Log& log);
+
+NbodyOptions nbody_options(const Settings& settings);
+
+/// This rank's share of the starting particles.
+std::vector<Particle> load_particles(const Workplace& workplace);
+
+Forecast forecast_nbody(const Workplace& workplace, int ranks);
+
+}  // namespace sparsec

@@ -1,0 +1,311 @@
+// An N-body run as a Simulation.
+//
+// The state stays on the time grid. Output between two grid points comes from a partial step on a
+// copy, so asking for output never changes an orbit.
+#include <algorithm>
+#include <cmath>
+
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "driver/jobs/nbody_options.hpp"
+#include "driver/jobs/snapshot_schedule.hpp"
+#include "nbody/fault.hpp"
+#include "nbody/gravity/direct_gravity.hpp"
+#include "nbody/gravity/force_error.hpp"
+
+namespace sparsec {
+namespace {
+
+using kernels::Integrals;
+
+/// Below this many particles, a step on the CPU takes less than its launches on a GPU.
+constexpr GlobalIndex tiny_count = 1024;
+constexpr std::size_t most_rows_per_batch = 1024;
+
+class NbodySimulation final : public Simulation {
+ public:
+  NbodySimulation(const Workplace& workplace, Queue& queue, std::span<const Particle> particles,
+                  const Hdf5Reader* checkpoint)
+      : comm_(workplace.comm),
+        queue_(&queue),
+        seconds_(workplace.seconds),
+        options_(nbody_options(*workplace.settings)),
+        grid_{options_.start, 0, options_.dt},
+        snapshots_(options_),
+        particles_(queue, particles) {
+    if (checkpoint != nullptr) restore(*checkpoint, *workplace.settings);
+    count_ = comm_->partition_of(particles_.size()).total();
+    gravity_ = std::make_unique<DirectGravity>(*comm_, queue, particles_, options_.law,
+                                               options_.precision);
+    integrator_ = std::make_unique<Integrator>(queue, *gravity_, options_.scheme);
+    queue.assign(history_, std::vector<Integrals>(most_rows_per_batch));
+
+    ensure_potentials();
+    latest_ = measure_integrals(particles_);
+    if (checkpoint == nullptr) {
+      initial_energy_ = latest_.energy();
+      energy_scale_ = std::abs(initial_energy_) > 1e-12 * latest_.kinetic_energy
+                          ? std::abs(initial_energy_)
+                          : latest_.kinetic_energy;
+    }
+    check_forces(particles_);
+    introduce(workplace, checkpoint == nullptr);
+  }
+
+  std::string_view diagnostic_columns() const override {
+    return "kinetic_energy,potential_energy,total_energy,energy_error,momentum_x,momentum_y,"
+           "momentum_z,angular_momentum_x,angular_momentum_y,angular_momentum_z";
+  }
+
+  void add_first_row(Diagnostics& diagnostics) override { add_row(diagnostics, step_, time()); }
+
+  std::int64_t advance(std::int64_t max_steps, Diagnostics& diagnostics) override {
+    const ScopedTimer timer(force_seconds_);
+    const std::int64_t first = step_;
+    const std::int64_t output_step = grid_.locate(next_snapshot().value_or(options_.end)).step;
+    const std::int64_t last = std::min(first + max_steps, output_step);
+    row_steps_.clear();
+    while (step_ < last && row_steps_.size() < most_rows_per_batch) {
+      const bool row_due = diagnostics.due(++step_);
+      has_potentials_ = row_due || step_ == output_step;
+      integrator_->advance(
+          particles_, {step_, grid_.dt, has_potentials_ ? Potentials::compute : Potentials::skip});
+      if (!row_due) continue;
+      sum_integrals(particles_, row_steps_.size());
+      row_steps_.push_back(step_);
+    }
+
+    const auto fault = find_fault(*comm_, *queue_, particles_);
+    const std::vector<Integrals> rows = collect_integrals(row_steps_.size());
+    for (std::size_t k = 0; k < rows.size() && !(fault && row_steps_[k] >= fault->step); ++k) {
+      latest_ = checked(rows[k], row_steps_[k]);
+      add_row(diagnostics, row_steps_[k], grid_.time(row_steps_[k]));
+    }
+    if (fault) throw failure(*fault);
+    return step_ - first;
+  }
+
+  void write_due_output() override {
+    for (auto when = next_snapshot(); when && grid_.locate(*when).step == step_;
+         when = next_snapshot()) {
+      const Particles& particles = state_at(*when);
+      const ScopedTimer timer(seconds_->output);
+      write_snapshot(*comm_, *queue_, snapshots_.claim(*comm_, *when), particles, *when,
+                     options_.law, options_.snapshot);
+    }
+  }
+
+  bool done() const override {
+    return !next_snapshot() && step_ >= grid_.locate(options_.end).step;
+  }
+  std::int64_t step() const override { return step_; }
+
+  void fields(Archive& archive) override {
+    particles_.archive_fields(*comm_, archive);
+    snapshots_.fields(archive);
+    archive.value("steps", step_);
+    archive.value("grid_origin", grid_.origin);
+    archive.value("grid_origin_step", grid_.origin_step);
+    archive.value("dt", grid_.dt);
+    archive.value("initial_energy", initial_energy_);
+    archive.value("energy_scale", energy_scale_);
+  }
+
+  Outcome finish(Diagnostics& diagnostics) override {
+    const Particles& particles = state_at(options_.end);
+    latest_ = measure_integrals(particles);
+    if (integrator_->evaluations() > 1) check_forces(particles);
+    finished_ = true;
+    if (steps_taken() != step_ || !diagnostics.due(step_)) {
+      add_row(diagnostics, steps_taken(), options_.end);
+    }
+    return {"complete", fmt::format("reached time {}", options_.end)};
+  }
+
+  double fraction_done() const override {
+    return options_.end == options_.start
+               ? 1
+               : (time() - options_.start) / (options_.end - options_.start);
+  }
+
+  std::string describe() const override {
+    std::string text = fmt::format("step {}, time {:.6g}, energy error {:.1e}", steps_taken(),
+                                   time(), std::abs(energy_error()));
+    if (finished_) text += fmt::format(", force error {:.1e} (99th percentile)", force_error_.p99);
+    return text;
+  }
+
+  void summarize(Summary& summary) const override {
+    summary.set("method", "direct");
+    summary.set("steps", steps_taken());
+    summary.set("particles", count_);
+    summary.set("time", time());
+    summary.set("energy_error", std::abs(energy_error()));
+    summary.set("force_error/median", force_error_.median);
+    summary.set("force_error/p99", force_error_.p99);
+    summary.set("force_evaluations", integrator_->evaluations());
+    summary.set("seconds/force", force_seconds_);
+    summary.set("seconds/check", check_seconds_);
+  }
+
+ private:
+  double time() const { return finished_ ? options_.end : grid_.time(step_); }
+
+  /// A last, partial step counts as one.
+  std::int64_t steps_taken() const {
+    return finished_ && grid_.locate(options_.end).remainder != 0 ? step_ + 1 : step_;
+  }
+
+  double energy_error() const {
+    return energy_scale_ == 0 ? 0 : (latest_.energy() - initial_energy_) / energy_scale_;
+  }
+
+  std::optional<double> next_snapshot() const { return snapshots_.next(grid_, grid_.time(step_)); }
+
+  void restore(const Hdf5Reader& checkpoint, const Settings& settings) {
+    const ScopedTimer timer(seconds_->read);
+    Archive archive(*comm_, *queue_, checkpoint);
+    fields(archive);
+    const double written = snapshots_.written_until();
+    const double reached = grid_.before(time(), written) ? written : time();
+    if (reached != options_.start && grid_.before(options_.end, reached)) {
+      throw settings.error(
+          "time.end",
+          "time.end is {}, but the run in {} has already reached {}; use -o NEW or --fresh",
+          options_.end, options_.folder.string(), reached);
+    }
+    if (grid_.dt != options_.dt) grid_ = {time(), step_, options_.dt};
+  }
+
+  void introduce(const Workplace& workplace, bool is_new) const {
+    const Settings& settings = *workplace.settings;
+    Log& log = *workplace.log;
+    log.info("{}, G = {}, {} softening {}, {} with dt = {}", counted(count_, "particle"),
+             options_.law.gravitational_constant, settings.get<std::string>("gravity.kernel"),
+             options_.law.softening, settings.get<std::string>("time.integrator"), options_.dt);
+    log.info(
+        "direct summation in {} precision: force error {:.1e} (median), {:.1e} (99th percentile)",
+        settings.get<std::string>("gravity.precision"), force_error_.median, force_error_.p99);
+    const double virial_ratio = 2 * latest_.kinetic_energy / -latest_.potential_energy;
+    if (is_new && count_ > 1 && virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01)) {
+      log.note("the virial ratio 2K/|W| is {:.3g}, far from 1; is gravity.G right for these units?",
+               virial_ratio);
+    }
+  }
+
+  /// A fault before the first step lies in the input.
+  Error failure(const FaultReport& fault) const {
+    if (fault.step == 0) return input_error("{}", fault.cause);
+    return run_error("in step {}, at time {:.9g}: {}", fault.step, grid_.time(fault.step),
+                     fault.cause);
+  }
+
+  void require_finite(const Particles& particles) const {
+    if (const auto fault = find_fault(*comm_, *queue_, particles)) throw failure(*fault);
+  }
+
+  const Integrals& checked(const Integrals& integrals, std::int64_t step) const {
+    if (std::isfinite(integrals.energy())) return integrals;
+    throw failure({step, "the energy is not finite; check the units, or shorten time.dt"});
+  }
+
+  void ensure_potentials() {
+    if (std::exchange(has_potentials_, true)) return;
+    const ScopedTimer timer(force_seconds_);
+    integrator_->evaluate(particles_, {step_, 0, Potentials::compute});
+    require_finite(particles_);
+  }
+
+  /// The particles, with potentials, at a time before the next grid point.
+  const Particles& state_at(double when) {
+    const double remainder = grid_.locate(when).remainder;
+    if (remainder == 0) {
+      ensure_potentials();
+      return particles_;
+    }
+    if (!between_steps_ || between_time_ != when) {
+      const ScopedTimer timer(force_seconds_);
+      between_steps_.reset();
+      between_steps_ = std::make_unique<Particles>(particles_.clone(*queue_));
+      between_time_ = when;
+      integrator_->advance(*between_steps_, {step_ + 1, remainder, Potentials::compute});
+      require_finite(*between_steps_);
+    }
+    return *between_steps_;
+  }
+
+  void sum_integrals(const Particles& particles, std::size_t slot) {
+    queue_->submit(kernels::SumIntegrals{slot}, read(particles.bodies), read(particles.velocities),
+                   read(particles.fields), read_write(history_));
+  }
+
+  std::vector<Integrals> collect_integrals(std::size_t slots) {
+    const auto own = queue_->fetch(history_).first(slots);
+    std::vector<Integrals> sums(own.begin(), own.end());
+    comm_->reduce_each(std::span(sums));
+    return sums;
+  }
+
+  Integrals measure_integrals(const Particles& particles) {
+    sum_integrals(particles, 0);
+    return checked(collect_integrals(1).front(), step_);
+  }
+
+  void check_forces(const Particles& particles) {
+    const ScopedTimer timer(check_seconds_);
+    force_error_ = measure_force_error(*comm_, *queue_, particles, options_.law);
+  }
+
+  void add_row(Diagnostics& diagnostics, std::int64_t step, double when) const {
+    const auto& [kinetic, potential, p, l] = latest_;
+    diagnostics.add_row(
+        step, when,
+        {kinetic, potential, latest_.energy(), energy_error(), p.x, p.y, p.z, l.x, l.y, l.z});
+  }
+
+  const Communicator* comm_;
+  Queue* queue_;
+  Seconds* seconds_;
+  NbodyOptions options_;
+  TimeGrid grid_;
+  SnapshotSchedule snapshots_;
+  Particles particles_;
+  GlobalIndex count_ = 0;
+  std::int64_t step_ = 0;
+  std::unique_ptr<Gravity> gravity_;
+  std::unique_ptr<Integrator> integrator_;
+  bool has_potentials_ = false;
+  bool finished_ = false;
+  std::unique_ptr<Particles> between_steps_;
+  double between_time_ = 0;
+
+  Buffer<Integrals> history_;  ///< this rank's part, for each row of the batch
+  std::vector<std::int64_t> row_steps_;
+  Integrals latest_{};
+  double initial_energy_ = 0;
+  double energy_scale_ = 0;  ///< the initial energy's size; the kinetic energy if that is zero
+  ForceError force_error_;
+  double force_seconds_ = 0;
+  double check_seconds_ = 0;
+};
+
+std::unique_ptr<Simulation> start_nbody(const Workplace& workplace, const Hdf5Reader* checkpoint) {
+  std::vector<Particle> particles;
+  if (checkpoint == nullptr) {
+    const ScopedTimer timer(workplace.seconds->read);
+    particles = load_particles(workplace);
+  }
+  const GlobalIndex count = checkpoint != nullptr
+                                ? checkpoint->value<GlobalIndex>("", "particles")
+                                : workplace.comm->partition_of(particles.size()).total();
+  const Stopwatch setup;
+  Queue& queue = workplace.machine->open_queue(count < tiny_count);
+  workplace.seconds->setup += setup.seconds();
+  return std::make_unique<NbodySimulation>(workplace, queue, particles, checkpoint);
+}
+
+}  // namespace
+
+Job nbody_job() { return {complete_nbody_settings, forecast_nbody, start_nbody}; }
+
+}  // namespace sparsec

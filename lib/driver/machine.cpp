@@ -1,0 +1,95 @@
+#include "driver/machine.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "core/text.hpp"
+#include "kernels/gravity/tile_pair.hpp"
+
+namespace sparsec {
+namespace {
+
+bool slurm_granted_gpus() {
+  constexpr std::array variables{"SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE"};
+  return std::ranges::any_of(variables, [](std::string_view name) {
+    const char* value = std::getenv(std::string(name).c_str());
+    // The first two list GPUs by number, so their "0" is a GPU; the last one counts them.
+    return value != nullptr && *value != '\0' &&
+           !(name.ends_with("NODE") && std::string_view(value) == "0");
+  });
+}
+
+int thread_count(const Settings& settings, const Resources& resources) {
+  constexpr std::int64_t most = 4096;
+  const auto asked = settings.get<std::int64_t>("run.threads");
+  if (asked > most) throw settings.error("run.threads", "run.threads must be at most {}", most);
+  return asked == 0 ? resources.default_threads() : static_cast<int>(asked);
+}
+
+}  // namespace
+
+Machine::Machine(const Communicator& comm, Settings& settings, Log& log)
+    : comm_(&comm),
+      settings_(&settings),
+      log_(&log),
+      resources_(comm),
+      threads_(thread_count(settings, resources_)) {
+  resources_.bind(threads_);
+  settings.resolve("run.threads", std::int64_t{comm.max(threads_)});
+}
+
+Queue& Machine::open_queue(bool problem_is_tiny) {
+  std::string name = fmt::format("the CPU ({})", kernels::simd_name());
+  queue_ = std::make_unique<Queue>(threads_, open_device(problem_is_tiny, name));
+  settings_->resolve("run.device", queue_->has_device() ? "cuda" : "cpu");
+  log_->info("running on {}: {} with {}{}", name, counted(comm_->size(), "rank"),
+             counted(threads_, "thread"), comm_->size() > 1 ? " each" : "");
+
+  const bool wants_cores = !queue_->has_device() && !problem_is_tiny;
+  if (wants_cores && 2 * resources_.cores_given() < resources_.cores_present()) {
+    log_->note(
+        "the launcher left this job {} of the {} cores of {}. To use more, start with mpirun "
+        "--bind-to none, or srun --cpus-per-task",
+        resources_.cores_given(), resources_.cores_present(), resources_.host());
+  }
+  if (std::cmp_greater(threads_, cpus_of(resources_.cores()).size())) {
+    log_->note("run.threads is more than this rank has cores, which makes a run slow");
+  }
+  return *queue_;
+}
+
+std::shared_ptr<Device> Machine::open_device(bool problem_is_tiny, std::string& name) const {
+  const bool automatic = settings_->is("run.device", "auto");
+  if (settings_->is("run.device", "cpu") || (automatic && problem_is_tiny)) return nullptr;
+
+  const GpuSurvey survey = survey_gpus();
+  const bool may_fall_back = automatic && !comm_->any(slurm_granted_gpus());
+  if (may_fall_back && comm_->any(survey.gpus.empty())) return nullptr;
+
+  std::shared_ptr<Device> device;
+  comm_->agree([&] {
+    if (survey.gpus.empty()) {
+      throw settings_->error(
+          "run.device",
+          "{}, but there is no usable GPU on {}: {}. Set run.device = \"cpu\" to go without",
+          automatic ? "Slurm granted this job GPUs" : "run.device is \"cuda\"", resources_.host(),
+          survey.problem);
+    }
+    const std::size_t index = resources_.choose_gpu(survey.gpus);
+    name = survey.gpus[index].name;
+    device = open_gpu(index);
+  });
+  return device;
+}
+
+void Machine::require_memory(double bytes_per_rank, std::string_view key) const {
+  const double available = comm_->min(resources_.memory_share());
+  if (bytes_per_rank <= available) return;
+  throw settings_->error(key,
+                         "with this {}, each rank needs about {} of memory and has {}; use more "
+                         "nodes, or a smaller problem",
+                         key, format_bytes(bytes_per_rank), format_bytes(available));
+}
+
+}  // namespace sparsec

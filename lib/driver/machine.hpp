@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "comm/resources.hpp"
+#include "core/log.hpp"
+#include "driver/config/settings.hpp"
+#include "runtime/queue.hpp"
+
+namespace sparsec {
+
+/// What this rank computes with. Its cores are taken at once; the device is chosen later, when the
+/// size of the problem is known. It writes its choices back to the settings.
+class Machine {
+ public:
+  Machine(const Communicator& comm, Settings& settings, Log& log);
+
+  /// A tiny problem would spend longer waiting for a GPU than computing, so "auto" keeps it on the
+  /// CPU. Call this once.
+  Queue& open_queue(bool problem_is_tiny);
+
+  Queue& queue() { return *queue_; }
+
+  /// Refuses a problem that needs more per rank than there is. `key` is what made it so large.
+  void require_memory(double bytes_per_rank, std::string_view key) const;
+
+ private:
+  std::shared_ptr<Device> open_device(bool problem_is_tiny, std::string& name) const;
+
+  const Communicator* comm_;
+  Settings* settings_;
+  Log* log_;
+  Resources resources_;
+  int threads_;
+  std::unique_ptr<Queue> queue_;
+};
+
+}  // namespace sparsec

@@ -1,0 +1,132 @@
+#include "driver/run_folder.hpp"
+
+#include <algorithm>
+
+#include "io/checkpoint.hpp"
+
+namespace sparsec {
+
+namespace fs = std::filesystem;
+
+RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation& simulation)
+    : workplace_(&workplace),
+      comm_(workplace.comm),
+      simulation_(&simulation),
+      path_(workplace.settings->get<std::string>("run.output")),
+      record_(record_of(*comm_, *workplace.settings, plan.input_checksums)),
+      resumed_(plan.action == RunPlan::Action::resume) {
+  const Settings& settings = *workplace.settings;
+  if (plan.action == RunPlan::Action::start_after_moving_aside) {
+    move_results_aside(*comm_, settings, *workplace.log);
+  }
+  if (resumed_) {
+    workplace.log->info("resuming from {}", plan.checkpoint->path().string());
+    log_changes(plan.earlier, record_, *workplace.log);
+  }
+  comm_->on_root([&] {
+    std::error_code problem;
+    fs::create_directories(path_, problem);
+    if (problem) {
+      throw settings.error("run.output", "cannot make the output folder {}: {}", path_.string(),
+                           problem.message());
+    }
+  });
+  // The summary goes first: it is what tells the next command whose files these are.
+  write_summary({"running", ""});
+  comm_->on_root([&] {
+    const Path resolved = path_ / "resolved.toml";
+    if (!settings.is_input(resolved)) write_text(resolved, settings.to_config());
+    open_diagnostics(plan);
+  });
+}
+
+void RunFolder::open_diagnostics(const RunPlan& plan) {
+  const Path file = path_ / "diagnostics.csv";
+  csv_ = std::make_unique<OutputFile>(file);
+  if (resumed_) {
+    const auto expected = plan.checkpoint->value<std::int64_t>("", "diagnostics_bytes");
+    const MappedFile present(file);
+    const std::string_view kept = present.contents().substr(0, expected);
+    csv_bytes_ = static_cast<std::int64_t>(kept.rfind('\n') + 1);
+    if (csv_bytes_ < expected)
+      workplace_->log->note("earlier rows are missing from {}", file.string());
+  }
+  csv_->truncate(csv_bytes_);
+  if (csv_bytes_ == 0)
+    append_on_root(fmt::format("step,time,{}\n", simulation_->diagnostic_columns()));
+}
+
+void RunFolder::append_on_root(const std::string& text) {
+  csv_->write_at(csv_bytes_, text);
+  csv_bytes_ += std::ssize(text);
+}
+
+void RunFolder::append_rows(Diagnostics& diagnostics) {
+  const ScopedTimer timer(workplace_->seconds->output);
+  const std::string rows = diagnostics.take_rows();
+  comm_->on_root([&] { append_on_root(rows); });
+}
+
+void RunFolder::write_checkpoint(Diagnostics& diagnostics) {
+  append_rows(diagnostics);
+  const ScopedTimer timer(workplace_->seconds->output);
+  comm_->on_root([&] { csv_->sync(); });
+
+  Hdf5Contents contents;
+  contents.add_value("", "version", std::string(version()));
+  contents.add_value("", "settings", to_json(record_));
+  contents.add_value("", "step", simulation_->step());
+  contents.add_value("", "diagnostics_bytes", comm_->max(csv_bytes_));
+  Archive archive(*comm_, workplace_->machine->queue(), contents);
+  simulation_->fields(archive);
+  sparsec::write_checkpoint(*comm_, checkpoint_path(path_, simulation_->step()), contents);
+
+  comm_->on_root([&] {
+    const std::vector<Path> all = list_checkpoints(path_);
+    const auto surplus =
+        std::ssize(all) - workplace_->settings->get<std::int64_t>("checkpoint.keep");
+    for (std::ptrdiff_t k = 0; k < surplus; ++k) fs::remove(all[k]);
+  });
+}
+
+std::string RunFolder::summary_json(const Outcome& outcome) const {
+  Summary summary = summarize(*workplace_, *simulation_, outcome);
+  summary.set("settings", record_);
+  return summary.to_json();
+}
+
+void RunFolder::write_summary(const Outcome& outcome) {
+  comm_->on_root([&] {
+    if (csv_) csv_->sync();
+    write_text(path_ / "summary.json", summary_json(outcome));
+  });
+}
+
+void RunFolder::record_failure(Diagnostics& diagnostics, const Error& error) noexcept {
+  if (!comm_->is_root()) return;
+  try {
+    write_text(path_ / "summary.json", summary_json({"failed", error.what()}));
+    append_on_root(diagnostics.take_rows());
+  } catch (const std::exception&) {
+    return;  // the disk may be what failed, and the first error is the one to report
+  }
+}
+
+Summary summarize(const Workplace& workplace, const Simulation& simulation,
+                  const Outcome& outcome) {
+  Summary summary;
+  summary.set("status", outcome.status);
+  summary.set("reason", outcome.reason);
+  summary.set("version", std::string(version()));
+  summary.set("ranks", std::int64_t{workplace.comm->size()});
+  summary.set("threads", workplace.settings->get<std::int64_t>("run.threads"));
+  summary.set("device", workplace.settings->get<std::string>("run.device"));
+  simulation.summarize(summary);
+  summary.set("seconds/read", workplace.seconds->read);
+  summary.set("seconds/setup", workplace.seconds->setup);
+  summary.set("seconds/output", workplace.seconds->output);
+  summary.set("seconds/total", workplace.seconds->total.seconds());
+  return summary;
+}
+
+}  // namespace sparsec

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "driver/rerun.hpp"
+#include "driver/simulation.hpp"
+
+namespace sparsec {
+
+/// The output folder of a run that is under way. The root writes its small files; all ranks call
+/// each method together, and all throw if a write fails.
+class RunFolder {
+ public:
+  /// Carries out the plan. On a resume, diagnostics.csv is cut back to the checkpoint's step.
+  RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation& simulation);
+
+  const Path& path() const { return path_; }
+  bool is_resumed() const { return resumed_; }
+
+  void append_rows(Diagnostics& diagnostics);
+
+  /// Also removes the checkpoints that are then too many.
+  void write_checkpoint(Diagnostics& diagnostics);
+
+  void write_summary(const Outcome& outcome);
+
+  /// Saves what it can. This is the one method that a rank may call alone, and it never throws.
+  void record_failure(Diagnostics& diagnostics, const Error& error) noexcept;
+
+ private:
+  void open_diagnostics(const RunPlan& plan);
+  void append_on_root(const std::string& text);
+  std::string summary_json(const Outcome& outcome) const;
+
+  const Workplace* workplace_;
+  const Communicator* comm_;
+  Simulation* simulation_;
+  Path path_;
+  Record record_;
+  bool resumed_;
+  std::unique_ptr<OutputFile> csv_;  ///< on the root
+  std::int64_t csv_bytes_ = 0;       ///< likewise
+};
+
+/// What every summary says, with the simulation's own part.
+Summary summarize(const Workplace& workplace, const Simulation& simulation, const Outcome& outcome);
+
+}  // namespace sparsec

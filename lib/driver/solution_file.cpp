@@ -1,0 +1,50 @@
+#include "driver/solution_file.hpp"
+
+#include <unistd.h>
+
+namespace sparsec {
+
+namespace fs = std::filesystem;
+
+SolutionFile::SolutionFile(const Communicator& comm, const Settings& settings, Path path)
+    : comm_(&comm), path_(std::move(path)) {
+  comm.on_root([&] {
+    if (settings.is_input(path_)) {
+      throw input_error("--output: {} is an input of this solve; name another file",
+                        path_.string());
+    }
+    std::error_code unknown;
+    if (!path_.has_filename() || (fs::exists(path_, unknown) && !fs::is_regular_file(path_))) {
+      throw input_error("--output: {} is not a plain file; name one, such as x.mtx",
+                        path_.string());
+    }
+    const Path folder = fs::absolute(path_).parent_path();
+    if (!fs::is_directory(folder, unknown) || access(folder.c_str(), W_OK) != 0) {
+      throw input_error("--output: the folder {} does not exist, or cannot be written to",
+                        folder.string());
+    }
+    draft_ = free_name("draft");
+  });
+  draft_ = comm.broadcast(draft_);
+}
+
+void SolutionFile::adopt_draft(Log& log) const {
+  comm_->on_root([&] {
+    if (fs::exists(path_) && MappedFile(path_).contents() != MappedFile(draft_).contents()) {
+      const Path kept = free_name("previous");
+      fs::rename(path_, kept);
+      log.note("the earlier {} is kept as {}", path_.string(), kept.string());
+    }
+    fs::rename(draft_, path_);
+  });
+}
+
+Path SolutionFile::free_name(std::string_view label) const {
+  for (int n = 1;; ++n) {
+    Path name = path_.parent_path() / fmt::format("{}.{}-{}{}", path_.stem().string(), label, n,
+                                                  path_.extension().string());
+    if (!fs::exists(name)) return name;
+  }
+}
+
+}  // namespace sparsec

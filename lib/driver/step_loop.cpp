@@ -1,0 +1,151 @@
+#include "driver/step_loop.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "driver/progress.hpp"
+#include "driver/stop_conditions.hpp"
+
+namespace sparsec {
+namespace {
+
+/// Long enough to hide the talk between batches, short enough for a prompt stop.
+constexpr double batch_seconds = 0.05;
+constexpr std::int64_t longest_batch = 1 << 20;
+constexpr double seconds_between_appends = 1;
+
+/// What to do next. Clocks and signals differ between ranks, so they vote.
+struct Decision {
+  Stop stop;
+  bool checkpoint;
+  bool append_rows;
+  std::int64_t batch;
+
+  static Decision combine(const Decision& a, const Decision& b) {
+    return {std::max(a.stop, b.stop), a.checkpoint || b.checkpoint, a.append_rows || b.append_rows,
+            std::min(a.batch, b.batch)};
+  }
+};
+
+class StepLoop {
+ public:
+  StepLoop(const Workplace& workplace, Simulation& simulation, RunFolder* folder)
+      : comm_(workplace.comm),
+        simulation_(&simulation),
+        folder_(folder),
+        diagnostics_(workplace.settings->get<std::int64_t>("output.diagnostics_steps")),
+        stops_(*workplace.settings, workplace.seconds->total,
+               folder != nullptr && comm_->is_root() ? std::optional(folder->path() / "STOP")
+                                                     : std::nullopt),
+        progress_(simulation, *workplace.log),
+        checkpoint_steps_(workplace.settings->get<std::int64_t>("checkpoint.steps")),
+        checkpoint_interval_(workplace.settings->get<double>("checkpoint.wall_interval")) {}
+
+  Outcome run() try {
+    if (folder_ == nullptr || !folder_->is_resumed()) simulation_->add_first_row(diagnostics_);
+    const Stop stop = run_batches();
+    if (folder_ == nullptr) {
+      const Outcome result = simulation_->finish(diagnostics_);
+      if (stop == Stop::none || result.code == ExitCode::complete) return result;
+      return {"stopped", outcome_of(stop).reason, result.code};
+    }
+    folder_->write_checkpoint(diagnostics_);
+    stops_.acknowledge(stop);
+    Outcome outcome = stop == Stop::none ? simulation_->finish(diagnostics_) : outcome_of(stop);
+    folder_->append_rows(diagnostics_);
+    folder_->write_summary(outcome);
+    return outcome;
+  } catch (const std::exception&) {
+    if (folder_ != nullptr) folder_->record_failure(diagnostics_, current_error());
+    throw;
+  }
+
+ private:
+  Stop run_batches() {
+    while (true) {
+      simulation_->write_due_output();
+      if (simulation_->done()) return Stop::none;
+      const Decision decision = comm_->reduce(propose(), Decision::combine);
+      if (decision.stop != Stop::none) return decision.stop;
+      if (decision.append_rows) append_rows();
+      if (decision.checkpoint && folder_ != nullptr) checkpoint();
+      advance(decision.batch);
+      progress_.update();
+    }
+  }
+
+  Decision propose() {
+    std::int64_t batch = std::min(batch_, stops_.steps_left(steps_done_));
+    bool due = since_checkpoint_.seconds() >= checkpoint_interval_;
+    if (checkpoint_steps_ > 0) {
+      const std::int64_t phase = simulation_->step() % checkpoint_steps_;
+      batch = std::min(batch, checkpoint_steps_ - phase);
+      due = due || phase == 0;
+    }
+    return {stops_.check(steps_done_, last_batch_seconds_ + last_checkpoint_seconds_),
+            due && steps_done_ > 0, since_append_.seconds() >= seconds_between_appends, batch};
+  }
+
+  void advance(std::int64_t batch) {
+    const Stopwatch stopwatch;
+    const std::int64_t steps = simulation_->advance(batch, diagnostics_);
+    steps_done_ += steps;
+    last_batch_seconds_ = stopwatch.seconds();
+    if (last_batch_seconds_ > 2 * batch_seconds) batch_ = std::max<std::int64_t>(1, batch_ / 2);
+    if (last_batch_seconds_ < batch_seconds && steps == batch_) {
+      batch_ = std::min(2 * batch_, longest_batch);
+    }
+  }
+
+  void append_rows() {
+    if (folder_ != nullptr) {
+      folder_->append_rows(diagnostics_);
+    } else {
+      diagnostics_.take_rows();
+    }
+    since_append_ = {};
+  }
+
+  void checkpoint() {
+    const Stopwatch stopwatch;
+    folder_->write_checkpoint(diagnostics_);
+    folder_->write_summary({"running", ""});
+    last_checkpoint_seconds_ = stopwatch.seconds();
+    since_checkpoint_ = {};
+  }
+
+  const Communicator* comm_;
+  Simulation* simulation_;
+  RunFolder* folder_;
+  Diagnostics diagnostics_;
+  StopConditions stops_;
+  Progress progress_;
+  std::int64_t checkpoint_steps_;
+  double checkpoint_interval_;
+
+  std::int64_t steps_done_ = 0;  ///< in this invocation
+  std::int64_t batch_ = 1;
+  double last_batch_seconds_ = 0;
+  double last_checkpoint_seconds_ = 0;
+  Stopwatch since_checkpoint_;
+  Stopwatch since_append_;
+};
+
+}  // namespace
+
+Outcome run_steps(const Workplace& workplace, Simulation& simulation, RunFolder* folder) {
+  Outcome outcome = StepLoop(workplace, simulation, folder).run();
+  Log& log = *workplace.log;
+  const std::string took = format_duration(workplace.seconds->total.seconds());
+  if (outcome.status == "not_converged") {
+    log.info("ended after {}: {}", took, simulation.describe());
+    log.complain("not converged: {}", outcome.reason);
+  } else if (outcome.status == "stopped") {
+    log.info("stopped after {} ({}): {}", took, outcome.reason, simulation.describe());
+  } else {
+    log.info("complete in {}: {}", took, simulation.describe());
+  }
+  return outcome;
+}
+
+}  // namespace sparsec

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Installs the missing packages of the named groups: build, test, lint. With no apt or no rights to
+# use it, it lists them and fails.
+set -euo pipefail
+
+has_program() { command -v "$1" >/dev/null; }
+
+# Besides the system's folders, this looks where modules and conda announce theirs.
+has_header() {
+  local folder folders prefix prefixes
+  IFS=: read -ra prefixes <<<"/usr:/usr/local:${CMAKE_PREFIX_PATH:-}:${CONDA_PREFIX:-}"
+  IFS=: read -ra folders <<<"${CPATH:-}:${CPLUS_INCLUDE_PATH:-}"
+  for prefix in "${prefixes[@]}"; do folders+=("$prefix/include"); done
+  for folder in "${folders[@]}"; do
+    [[ -n $folder && -e $folder/$1 ]] && return 0
+  done
+  return 1
+}
+
+has_mpi() { echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
+has_hdf5() { has_header hdf5.h || has_header hdf5/serial/hdf5.h; }
+has_package() { [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+has_module() {
+  local python
+  for python in python3 /usr/bin/python3; do
+    "$python" -c 'import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
+      "$@" 2>/dev/null && return 0
+  done
+  return 1
+}
+
+missing=()
+# need PACKAGE PROBE...: the package is missing if apt does not have it and the probe fails.
+need() { has_package "$1" || "${@:2}" || missing+=("$1"); }
+
+for group in "${@:-build}"; do
+  case $group in
+    build)
+      need g++ has_program "${CXX:-c++}"
+      need cmake has_program cmake
+      need ninja-build has_program ninja
+      need pkgconf has_program pkg-config
+      need openmpi-bin has_program mpirun
+      need libopenmpi-dev has_mpi
+      need libhdf5-dev has_hdf5
+      need libhwloc-dev has_header hwloc.h
+      need zlib1g-dev has_header zlib.h
+      need libhwy-dev has_header hwy/highway.h
+      need libfmt-dev has_header fmt/core.h
+      need libtomlplusplus-dev has_header toml++/toml.h
+      need nlohmann-json3-dev has_header nlohmann/json.hpp
+      need libcli11-dev has_header CLI/CLI.hpp
+      ;;
+    test)
+      need libgtest-dev has_header gtest/gtest.h
+      need libgmock-dev has_header gmock/gmock.h
+      need libbenchmark-dev has_header benchmark/benchmark.h
+      for module in pytest h5py scipy; do need "python3-$module" has_module pytest h5py scipy; done
+      ;;
+    lint)
+      need git has_program git
+      need ccache has_program ccache
+      need clang-format-19 has_program clang-format-19
+      need clang-tidy-19 has_program clang-tidy-19
+      need libomp-19-dev false
+      need shellcheck has_program shellcheck
+      need python3-venv false
+      need python3-yt false
+      ;;
+    *)
+      echo "usage: $0 [build] [test] [lint]" >&2
+      exit 2
+      ;;
+  esac
+done
+((${#missing[@]} > 0)) || exit 0
+
+give_up() {
+  echo "These packages are missing (by their Debian and Ubuntu names), and $1:" >&2
+  printf '  %s\n' "${missing[@]}" >&2
+  echo "Install them, or load modules that provide them, and run this again." >&2
+  exit 1
+}
+
+has_program apt-get || give_up "this system has no apt"
+echo "Installing with apt: ${missing[*]}" >&2
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+if ((EUID != 0)); then
+  if ! has_program sudo || ! { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+    give_up "you have no rights to install them"
+  fi
+  as_root=(sudo "${as_root[@]}")
+fi
+"${as_root[@]}" apt-get update -qq >&2 || echo "apt-get update failed; trying with the old lists" >&2
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
+  give_up "apt could not install them"

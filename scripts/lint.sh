@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Checks the format of all code, and runs clang-tidy, ruff, mypy and shellcheck.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+cd "$root"
+
+scripts/install-deps.sh build test lint
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/sparsec
+tools=$cache/python-tools
+if [[ ! -x $tools/bin/ruff || ! -x $tools/bin/mypy ]]; then
+  echo "Installing ruff and mypy into $tools" >&2
+  python3 -m venv "$tools"
+  "$tools/bin/pip" install --quiet 'ruff==0.17.*' 'mypy==2.*'
+fi
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-19 --dry-run --Werror
+files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
+"$tools/bin/ruff" check --quiet
+"$tools/bin/ruff" format --check --quiet
+files '*.py' ':!tests/e2e' | xargs -0 "$tools/bin/mypy" --no-error-summary
+
+# clang-tidy is slow, so a file is passed over if it was clean with the same contents and headers.
+tidy() {
+  local stamp
+  stamp=$cache/tidy/$({
+    clang-tidy-19 --version
+    cat .clang-tidy
+    c++ -std=c++20 -MM -MG -Ilib -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | xargs cat 2>/dev/null
+  } | sha256sum | cut -c1-40)
+  [[ -e $stamp ]] && return
+  clang-tidy-19 -p build --quiet "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
+}
+export -f tidy
+export cache
+mkdir -p "$cache/tidy"
+cmake -S . -B build --log-level=WARNING -DSPARSEC_TESTS=ON >/dev/null
+skipped=()
+if ! grep -q cuda_device.cpp build/compile_commands.json; then
+  skipped=(':!*cuda_device.cpp' ':!*cusparse*')
+fi
+# shellcheck disable=SC2016 # the inner shell expands $1
+files '*.cpp' "${skipped[@]}" | xargs -0 -n 1 -P "$cores" bash -c 'tidy "$1"' tidy
+echo "lint: clean"

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds sparsec into build/, and runs a config.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+usage="usage: scripts/run.sh [-n RANKS] CONFIG [--set table.key=value]... [-o DIR] [--fresh]"
+refuse() {
+  printf '%s\n' "error: $1" "$usage" >&2
+  exit 2
+}
+
+ranks=1
+case ${1:-} in
+  -h | --help)
+    echo "$usage"
+    exit 0
+    ;;
+  -n)
+    [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || refuse "-n needs a number of ranks"
+    ranks=$2
+    shift 2
+    ;;
+esac
+(($# > 0)) || refuse "name a config, such as configs/plummer.toml"
+
+"$root/scripts/install-deps.sh" build
+build "$root/build" sparsec
+
+if ((ranks == 1)); then
+  exec "$root/build/sparsec" run "$@"
+fi
+# sparsec divides the cores among its ranks itself, and reports its own errors. With some OpenCL
+# drivers installed, hwloc's plug-in for them makes mpirun swallow USR1.
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+export OMPI_MCA_orte_execute_quiet=1 HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--opencl}
+exec mpirun -n "$ranks" --bind-to none "$root/build/sparsec" run "$@"

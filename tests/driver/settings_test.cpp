@@ -1,0 +1,97 @@
+#include "driver/config/settings.hpp"
+
+#include "driver/diagnostics.hpp"
+#include "driver/jobs/jobs.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace sparsec::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr std::string_view nbody_config = R"([particles]
+model = "plummer"
+count = 1e3
+[time]
+dt = 0.1
+end = 1
+[gravity]
+softening = 0
+)";
+
+class Config : public ::testing::Test {
+ protected:
+  Settings load(std::string_view text, const std::vector<std::string>& flags = {}) {
+    Settings settings = Settings::from_file(world(), folder.write("run.toml", text));
+    settings.override_with(flags);
+    Log silent;
+    choose_job(settings, silent);
+    return settings;
+  }
+
+  std::string refusal_with(std::string_view more, const std::vector<std::string>& flags = {}) {
+    return error_of([&] { load(fmt::format("{}{}", nbody_config, more), flags); });
+  }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(Config, AMistakeIsNamedWithItsLineAndARemedy) {
+  EXPECT_THAT(
+      refusal_with("softning = 1"),
+      HasSubstr("run.toml:9: unknown key gravity.softning; did you mean gravity.softening?"));
+  EXPECT_THAT(refusal_with("dt = 1"), HasSubstr("did you mean time.dt?"));
+  EXPECT_THAT(refusal_with("[outptu]"),
+              HasSubstr("run.toml:9: unknown table [outptu]; did you mean [output]?"));
+  EXPECT_THAT(refusal_with("G = nan"),
+              HasSubstr("run.toml:9: gravity.G must be a finite number above 0"));
+  EXPECT_THAT(refusal_with("G = '1'"), HasSubstr("run.toml:9: gravity.G must be"));
+  EXPECT_THAT(refusal_with("kernel = 'cubic'"), HasSubstr("one of plummer, spline, additive"));
+  EXPECT_THAT(refusal_with("kernel = spline"), HasSubstr("run.toml:9: this is not valid TOML"));
+  EXPECT_THAT(refusal_with("[solver]\nrtol = 1"),
+              HasSubstr("run.toml:10: solver.rtol has no meaning"));
+  EXPECT_THAT(refusal_with("[matrix]\nmodel = 'poisson'"), HasSubstr("not both"));
+  EXPECT_THAT(refusal_with("", {"particles.count=2.5"}),
+              HasSubstr("--set: particles.count must be a whole"));
+  EXPECT_THAT(refusal_with("", {"time.end"}), HasSubstr("expected table.key=value"));
+  EXPECT_THAT(error_of([&] { load(nbody_config.substr(0, nbody_config.find("[gravity]"))); }),
+              HasSubstr("gravity.softening is missing"));
+}
+
+TEST_F(Config, SetTakesTomlValuesAndBareWords) {
+  const Settings settings =
+      load(nbody_config,
+           {"gravity.kernel=spline", "time.dt=.5", "run.output=2024", "run.wall_limit=01:30:00",
+            "particles.position=[1, 2]", "output.fields=potential,acceleration"});
+  EXPECT_TRUE(settings.is("gravity.kernel", "spline"));
+  EXPECT_EQ(settings.get<double>("time.dt"), 0.5);
+  EXPECT_TRUE(settings.is("run.output", "2024"));
+  EXPECT_EQ(settings.get<double>("run.wall_limit"), 5400);
+  EXPECT_EQ(settings.spelled("particles.position"), "[1.0, 2.0, 0.0]");
+  EXPECT_EQ(settings.spelled("output.fields"), R"(["potential", "acceleration"])");
+}
+
+TEST_F(Config, InputsLieBesideTheConfigUnlessAFlagNamesThem) {
+  const Settings settings = load("[matrix]\nfile = 'a.mtx'", {"matrix.rhs=b.mtx"});
+  EXPECT_EQ(settings.input("matrix.file"), folder.path() / "a.mtx");
+  EXPECT_EQ(settings.input("matrix.rhs"), std::filesystem::current_path() / "b.mtx");
+}
+
+TEST_F(Config, ResolvedSettingsReadBackTheSameWhateverTheirText) {
+  const std::string name = "a \"b\" \\ 'c'\n[x] é";
+  const Settings first = load(nbody_config, {"run.output=" + name, "gravity.G=4.30091e-6"});
+  const Settings again = load(first.to_config());
+  EXPECT_EQ(again.get<std::string>("run.output"), name);
+  EXPECT_EQ(again.get<double>("gravity.G"), 4.30091e-6);
+  EXPECT_EQ(again.to_config(), first.to_config());
+}
+
+TEST(Diagnostics, RowsThinOutTenfoldPerDecade) {
+  const Diagnostics diagnostics(0);
+  int rows = 0;
+  for (int step = 0; step < 1000000; ++step) rows += diagnostics.due(step) ? 1 : 0;
+  EXPECT_EQ(rows, 10000 + 9000 + 9000);
+}
+
+}  // namespace
+}  // namespace sparsec::test

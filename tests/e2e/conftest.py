@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from support import has_gpu
+
+os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT", "1")
+os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+os.environ.setdefault("OMPI_MCA_rmaps_base_oversubscribe", "1")
+# mpirun would otherwise linger for seconds after each exit code that is not 0.
+os.environ.setdefault("OMPI_MCA_odls_base_sigkill_timeout", "0")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    """The setting that selects each back end in turn."""
+    if request.param == "cuda" and not has_gpu():
+        pytest.skip("there is no GPU")
+    return {"run.device": request.param}
+
+
+@pytest.fixture
+def data():
+    """The folder of published matrices and particle tables."""
+    if not os.environ.get("SPARSEC_TEST_DATA"):
+        pytest.skip("SPARSEC_TEST_DATA is not set")
+    return Path(os.environ["SPARSEC_TEST_DATA"])

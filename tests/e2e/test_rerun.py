@@ -1,0 +1,84 @@
+"""Running a command again is always safe."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support import CLUSTER, CONFIGS, CUBE, contents, results, run, sparsec, summary, the_error
+
+
+def orbit():
+    """A config with an input file of its own."""
+    shutil.copy(CONFIGS / "figure-eight.txt", "bodies.txt")
+    return CONFIGS / "figure-eight.toml", {"particles.file": "bodies.txt", "time.end": 0.1}
+
+
+@pytest.mark.parametrize("problem", [CLUSTER, CUBE], ids=["nbody", "solve"])
+def test_a_complete_run_is_left_alone_and_its_resolved_config_repeats_it(problem):
+    run(problem, "out")
+    before = contents("out")
+    assert "already complete" in run(problem, "out", ranks=2).stdout
+    assert "already complete" in sparsec("run", "out/resolved.toml").stdout
+    assert contents("out") == before
+    run("out/resolved.toml", "again")
+    assert results("again") == results("out")
+
+
+def test_another_problem_is_refused_by_name():
+    run(CLUSTER, "out")
+    before = contents("out")
+    error = the_error(run(CLUSTER, "out", {"gravity.softening": 0.5}, ranks=2, code=2))
+    assert "gravity.softening was 0.02 and is now 0.5" in error and "--fresh" in error
+    assert "an N-body run" in the_error(run(CUBE, "out", code=2))
+    assert contents("out") == before
+
+
+def test_results_of_unknown_origin_are_refused_but_other_files_are_not():
+    Path("out").mkdir()
+    Path("out/slurm-1.out").write_text("a log")
+    Path("out/snapshot_0000.hdf5").write_text("someone's data")
+    assert "snapshot_0000.hdf5" in the_error(run(CLUSTER, "out", code=2))
+    run(CLUSTER, "out", {}, "--fresh")
+    assert contents("out/previous-1") == {"snapshot_0000.hdf5": b"someone's data"}
+    assert Path("out/slurm-1.out").exists()
+
+
+def test_fresh_moves_the_old_run_aside_except_in_a_requeued_job():
+    run(CLUSTER, "out", {"run.stop_after": 5}, code=76)
+    done = run(CLUSTER, "out", {}, "--fresh", env={"SLURM_RESTART_COUNT": "1"})
+    assert "ignoring --fresh" in done.stderr and "resuming" in done.stdout
+    before = contents("out")
+    for _ in range(2):
+        run(CUBE, "out", {}, "--fresh")
+    assert contents("out/previous-1") == before
+    assert summary("out/previous-2")["rows"] == summary("out")["rows"]
+
+
+def test_an_input_in_the_folder_is_never_moved_or_replaced():
+    run(CLUSTER, "out", {"run.stop_after": 5}, code=76)
+    before = contents("out")
+    assert "is an input" in the_error(sparsec("run", "out/resolved.toml", "--fresh", code=2))
+    assert contents("out") == before
+    run("out/resolved.toml", "out", {"run.stop_after": 0})
+    assert contents("out")["resolved.toml"] == before["resolved.toml"]
+
+
+def test_bad_input_moves_nothing_even_with_fresh():
+    problem = orbit()
+    run(problem, "out")
+    before = contents("out")
+    Path("bodies.txt").write_text("1 2 3\n")
+    run(problem, "out", {}, "--fresh", code=2)
+    assert contents("out") == before
+
+
+def test_inputs_count_by_content_and_particles_are_not_needed_to_resume():
+    problem = orbit()
+    run(problem, "out", {"run.stop_after": 5}, code=76)
+    Path("bodies.txt").rename("moved.txt")
+    run(problem, "out", {"run.stop_after": 5, "particles.file": "moved.txt"}, code=76)
+    Path("bodies.txt").write_text(Path("moved.txt").read_text().replace("0.97", "0.98"))
+    assert "particles.file was" in the_error(run(problem, "out", code=2))
+    Path("bodies.txt").unlink()
+    run(problem, "out")
+    assert summary("out")["steps"] == 200

@@ -1,0 +1,90 @@
+#include "nbody/files/table_reader.hpp"
+
+#include "tests/support/temporary_folder.hpp"
+
+namespace sparsec::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Table : public ::testing::Test {
+ protected:
+  /// Each particle as "id m x y z vx vy vz".
+  std::vector<std::string> read(std::string_view text, const std::vector<Column>& columns = {}) {
+    const auto share = read_particle_table(world(), folder_.write("t.txt", text), columns, log_);
+    std::vector<std::string> rows;
+    for (const auto& [id, m, r, v] : world().gather_lists<Particle>(share)) {
+      rows.push_back(fmt::format("{} {} {} {} {} {} {} {}", id, m, r.x, r.y, r.z, v.x, v.y, v.z));
+    }
+    return rows;
+  }
+
+  std::string refusal_of(std::string_view text) {
+    return error_of([&] { read(text); });
+  }
+
+ private:
+  TemporaryFolder folder_;
+  Log log_;
+};
+
+TEST_F(Table, IsReadHoweverItWasSaved) {
+  for (const char* text : {
+           "0.5 1 2 3 4 5 6\n2 -1 -2 -3 -4 -5 -6\n",
+           "# a comment on x and y\n\n .5\t+1 2. 3 4 5 6D0 # one\n\n2 -1 -2 -3 -4 -5 -6",
+           "\xef\xbb\xbfMass,X,Y,Z,VX,VY,VZ\r\n0.5, 1, 2, 3, 4, 5, "
+           "6,\r\n,,,,,,\r\n2,-1,-2,-3,-4,-5,-6\r\n",
+           "m;x;y;z;vx;vy;vz\r0,5;1;2;3;4;5;6,0\r2;-1;-2;-3;-4;-5;-6\r",
+           "# vz vy vx z y x m\n6 5 4 3 2 1 0.5\n-6 -5 -4 -3 -2 -1 2\n",
+           "Two stars\nname m [Msun] x(pc) y z v_x v_y v_z\n\"Alpha Cen\" 0.5 1 2 3 4 5 6\nB 2 -1 "
+           "-2 -3 -4 -5 -6\n",
+           "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"0.5\",1,2,3,4,5,6\n2,-1,-2,-3,-4,-5,-"
+           "6\n",
+           ",m,x,y,z,vx,vy,vz\n0,0.5,1,2,3,4,5,6\n1,2,-1,-2,-3,-4,-5,-6\n",
+           "-1 0.5 1 2 3 4 5 6\n-1 2 -1 -2 -3 -4 -5 -6\n",
+           "7 0.5 1 2 3 4 5 6\n7 2 -1 -2 -3 -4 -5 -6\n",
+       }) {
+    EXPECT_THAT(read(text), ElementsAre("1 0.5 1 2 3 4 5 6", "2 2 -1 -2 -3 -4 -5 -6")) << text;
+  }
+}
+
+TEST_F(Table, FiveColumnsAreAPlane) {
+  EXPECT_THAT(read("9 1 2 3 4\n"), ElementsAre("1 9 1 2 0 3 4 0"));
+}
+
+TEST_F(Table, IdsAreKeptAndSorted) {
+  EXPECT_THAT(
+      read("id m x y vx vy\n18446744073709551615 1 0 0 0 0\n0 2 0 0 0 0\n5.0e1 3 0 0 0 0\n"),
+      ElementsAre("0 2 0 0 0 0 0 0", "50 3 0 0 0 0 0 0", "18446744073709551615 1 0 0 0 0 0 0"));
+}
+
+TEST_F(Table, GivenColumnsOverrideAllElse) {
+  using enum Column;
+  EXPECT_THAT(read("a b c d e f\n1 2 3 4 5 6\n", {x, y, ignored, vx, vy, mass}),
+              ElementsAre("1 6 1 2 0 4 5 0"));
+}
+
+TEST_F(Table, TheFirstBadRowIsNamedByItsLine) {
+  std::string good;
+  for (int row = 0; row < 20; ++row) good += "1 0 0 0 0\r\n";
+  const auto with = [&](const std::string& row) { return refusal_of(good + row + good + "1 x\n"); };
+  EXPECT_THAT(with("1 0 0 0\n"), HasSubstr("t.txt:21: this row has 4 values, but the table has 5"));
+  EXPECT_THAT(with("1 0 0 0 0 0\n"), HasSubstr("t.txt:21: this row has 6 values"));
+  EXPECT_THAT(with("1 0 nan 0 0\n"), HasSubstr("t.txt:21: y is \"nan\""));
+  EXPECT_THAT(with("1 0 0 1e999 0\n"), HasSubstr("t.txt:21: vx is \"1e999\""));
+  EXPECT_THAT(with("1O 0 0 0 0\n"), HasSubstr("t.txt:21: m is \"1O\""));
+  EXPECT_THAT(with("-1 0 0 0 0\n"), HasSubstr("t.txt:21: the mass is -1"));
+}
+
+TEST_F(Table, NothingIsGuessed) {
+  EXPECT_THAT(refusal_of("1 2 3 4 5 6 7 8 9\n"), HasSubstr("particles.columns"));
+  EXPECT_THAT(refusal_of("m x y z u v w\n1 2 3 4 5 6 7\n"),
+              HasSubstr("t.txt:1: there is no column vx"));
+  EXPECT_THAT(refusal_of("a b c d e\n1 2 3 4 5\n"), HasSubstr("t.txt:1: "));
+  EXPECT_THAT(refusal_of("1,2,,4,5\n"), HasSubstr("t.txt:1: y is \"\""));
+  EXPECT_THAT(refusal_of("# nothing\n"), HasSubstr("holds no particles"));
+}
+
+}  // namespace
+}  // namespace sparsec::test
