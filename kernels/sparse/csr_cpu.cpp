@@ -7,26 +7,36 @@ namespace {
 
 /// The product is bound by memory, where gather instructions gain nothing. What does pay is to ask
 /// for entries this far ahead, and to keep two sums going so that long rows do not wait on one.
-constexpr LocalIndex prefetch_distance = 256;
+constexpr std::size_t prefetch_distance = 256;
+constexpr std::size_t cache_line_entries = 8;
 
 template <class T>
 double multiply_rows(Share rows, const CsrView<T>& matrix, const T* __restrict x, T* __restrict y) {
   const LocalIndex* columns = matrix.columns.data();
   const T* values = matrix.values.data();
   const std::size_t last = std::max<std::size_t>(matrix.values.size(), 1) - 1;
+  const auto prefetch_after = [&](std::size_t entry) {
+    const std::size_t ahead = std::min(entry + prefetch_distance, last);
+    __builtin_prefetch(values + ahead);
+    __builtin_prefetch(columns + ahead);
+  };
   double form = 0;
   for (const std::size_t row : rows) {
     std::size_t entry = matrix.row_starts[row];
     const std::size_t end = matrix.row_starts[row + 1];
-    const std::size_t ahead = std::min(entry + prefetch_distance, last);
-    __builtin_prefetch(values + ahead);
-    __builtin_prefetch(columns + ahead);
     T even{};
     T odd{};
-    for (; entry + 1 < end; entry += 2) {
+    const auto add_two = [&] {
       even += values[entry] * x[columns[entry]];
       odd += values[entry + 1] * x[columns[entry + 1]];
+      entry += 2;
+    };
+    prefetch_after(entry);
+    while (entry + cache_line_entries <= end) {
+      for (std::size_t k = 0; k < cache_line_entries / 2; ++k) add_two();
+      prefetch_after(entry);
     }
+    while (entry + 2 <= end) add_two();
     if (entry < end) even += values[entry] * x[columns[entry]];
     y[row] = even + odd;
     form += real_product(x[row], y[row]);

@@ -135,7 +135,9 @@ std::optional<double> parse_real(std::string_view token) {
   double value = 0;
   if (parse_whole(token, value) == std::errc{}) return value;
 
+  constexpr std::string_view typeset_minus = "\u2212";
   std::string plain(token);
+  if (plain.starts_with(typeset_minus)) plain.replace(0, typeset_minus.size(), 1, '-');
   std::ranges::replace_if(plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
   const std::errc status = parse_whole(plain, value);
   if (status == std::errc{}) return value;

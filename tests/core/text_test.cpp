@@ -11,6 +11,7 @@ TEST(Text, NumbersAreParsedWholeAndExactly) {
   EXPECT_EQ(parse_real("2147483648"), 2147483648.0);
   EXPECT_EQ(parse_real(".45"), 0.45);
   EXPECT_EQ(parse_real("+1"), 1);
+  EXPECT_EQ(parse_real("\u22123.5"), -3.5);
   EXPECT_EQ(parse_real("1.5D+03"), 1500);
   EXPECT_EQ(parse_real("1e-999"), 0);
   EXPECT_EQ(parse_real("-1e999"), -HUGE_VAL);

@@ -83,6 +83,9 @@ TEST_F(Table, NothingIsGuessed) {
               HasSubstr("t.txt:1: there is no column vx"));
   EXPECT_THAT(refusal_of("a b c d e\n1 2 3 4 5\n"), HasSubstr("t.txt:1: "));
   EXPECT_THAT(refusal_of("1,2,,4,5\n"), HasSubstr("t.txt:1: y is \"\""));
+  EXPECT_THAT(refusal_of("1,2,3,4,5\n#N/A,2,3,4,5\n"), HasSubstr("t.txt:2: m is \"#N/A\""));
+  EXPECT_THAT(refusal_of("id m x y vx vy\n1 1 2 3 4 5\nTotal 1 2 3 4 5\n"),
+              HasSubstr("t.txt:3: the id is"));
   EXPECT_THAT(refusal_of("# nothing\n"), HasSubstr("holds no particles"));
 }
 

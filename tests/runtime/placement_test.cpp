@@ -70,7 +70,7 @@ std::vector<int> buses_by_rank(const std::vector<CpuSet>& allowed, const std::ve
 }
 
 TEST(Placement, UnboundRanksSplitTheNodeBySocketAndKeepCoresWhole) {
-  EXPECT_EQ(divide_cores(two_sockets(), std::vector{whole_node()})[0].size(), 8);
+  EXPECT_EQ(divide_cores(two_sockets(), std::vector(1, whole_node()))[0].size(), 8);
   EXPECT_THAT(cpus_by_rank({2, whole_node()}), ElementsAre("0-3,8-11", "4-7,12-15"));
   EXPECT_THAT(cpus_by_rank({3, whole_node()}), ElementsAre("0-1,8-9", "2-4,10-12", "5-7,13-15"));
 }

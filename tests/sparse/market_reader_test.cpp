@@ -92,6 +92,8 @@ TEST_F(Market, BadFilesAreRefusedWithLineAndCause) {
   EXPECT_THAT(with(""),
               HasSubstr("a.mtx:2: this line declares 4 entries, but the file ends after 3"));
   EXPECT_THAT(with("1 2 1\n2 1 1"), HasSubstr("a.mtx:7: the file has 5 entries"));
+  EXPECT_THAT(refusal_of("%%MatrixMarket\u00a0matrix coordinate real symmetric\n1 1 1\n1 1 1\n"),
+              HasSubstr("a.mtx:1: unknown word"));
   EXPECT_THAT(refusal_of(general("2 3 1\n1 1 1\n")), HasSubstr("a.mtx:2: the matrix is 2 by 3"));
   EXPECT_THAT(refusal_of(general("9000000000000 9000000000000 1\n1 1 1\n")), HasSubstr("singular"));
   EXPECT_THAT(refusal_of(with_banner("coordinate complex general", "1 1 1\n1 1 1 0\n")),

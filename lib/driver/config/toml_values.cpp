@@ -88,8 +88,9 @@ class ValueChecker {
 
   double duration(const toml::node& node) const {
     constexpr std::string_view form = R"(a time like "90s" or "1h30min", or a number of seconds)";
-    if (!node.is_string()) return number(node, std::numeric_limits<double>::min(), form);
-    const double seconds = parse_duration(node.as_string()->get()).value_or(0);
+    if (node.is_number()) return number(node, std::numeric_limits<double>::min(), form);
+    // Without quotes, TOML takes 01:30:00 for a time of day.
+    const double seconds = parse_duration(node.value_or(spelled(node))).value_or(0);
     if (seconds <= 0) throw must_be(form);
     return seconds;
   }

@@ -13,6 +13,13 @@ bool has(std::span<const Column> columns, Column column) {
   return std::ranges::find(columns, column) != columns.end();
 }
 
+/// A spreadsheet's error values start with # too, and a row that has one must not be passed over.
+bool is_comment(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+  return text.starts_with('#') &&
+         std::ranges::none_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
 char separator_of(std::string_view line) {
   line = line.substr(0, line.find('#'));
   for (const char separator : {';', ','}) {
@@ -97,11 +104,11 @@ std::optional<std::string> find_column_problem(std::span<const Column> columns) 
 
 void split_fields(std::string_view line, char separator, Fields& fields) {
   fields.clear();
-  while (!(line = trim(line)).empty() && !line.starts_with('#')) {
+  while (!(line = trim(line)).empty() && !is_comment(line)) {
     const std::size_t closing = line.starts_with('"') ? line.find('"', 1) : std::string_view::npos;
     const bool enclosed = closing != std::string_view::npos;
     const auto* const end = std::find_if(
-        line.begin() + (enclosed ? closing : 0), line.end(),
+        line.begin() + (enclosed ? closing : 0) + (line.starts_with('#') ? 1 : 0), line.end(),
         [&](char c) { return c == separator || c == '#' || (separator == ' ' && c == '\t'); });
     const std::string_view field = trim({line.begin(), end});
     fields.push_back(enclosed && field.ends_with('"') ? trim(field.substr(1, field.size() - 2))
@@ -122,10 +129,10 @@ TableLayout find_table_layout(const TextFile& file, std::span<const Column> give
   for (std::string_view rest = file.text(); layout.rows.empty();) {
     const auto line = take_line(rest);
     if (!line) throw input_error("{} holds no particles: it has no row of numbers", file.name());
-    const bool is_comment = line->starts_with('#');
+
     if (auto named = parse_header(*line); named && header_is_comment) {
       header = std::move(named);
-      header_is_comment = is_comment;
+      header_is_comment = is_comment(*line);
       continue;
     }
     layout.separator = separator_of(*line);

@@ -35,6 +35,7 @@ class RowParser {
       const Column column = layout_->columns[k];
       if (column == Column::id) {
         id = parse_id(fields_[k]);
+        note_id(fields_[k], id.has_value());
       } else if (column != Column::ignored) {
         const auto index = static_cast<std::size_t>(column);
         values[index] = number(fields_[k], column_names[index]);
@@ -48,7 +49,25 @@ class RowParser {
 
   bool all_ids_usable() const { return all_ids_usable_; }
 
+  /// Ids may all be names. But one name among numbers is a stray row, such as a line of totals.
+  void refuse_mixed_ids(const Communicator& comm) const {
+    if (!comm.any(has_numeric_id_)) return;
+    comm.agree([&] {
+      if (!named_id_) return;
+      throw file_->error(*named_id_, "the id is {}, but those of other rows are numbers",
+                         in_quotes(*named_id_));
+    });
+  }
+
  private:
+  void note_id(std::string_view field, bool usable) {
+    if (usable || parse_real(field)) {
+      has_numeric_id_ = true;
+    } else if (!named_id_) {
+      named_id_ = field;
+    }
+  }
+
   /// Columns that are not used may be left empty at the end of a row.
   void check_length(std::string_view line) const {
     const std::span<const Column> columns = layout_->columns;
@@ -76,6 +95,8 @@ class RowParser {
   const TableLayout* layout_;
   std::vector<std::string_view> fields_;
   bool all_ids_usable_ = true;
+  bool has_numeric_id_ = false;
+  std::optional<std::string_view> named_id_;
 };
 
 }  // namespace
@@ -92,6 +113,8 @@ std::vector<Particle> read_particle_table(const Communicator& comm, const Path& 
       if (const auto particle = parser.parse(*line)) particles.push_back(*particle);
     }
   });
+
+  parser.refuse_mixed_ids(comm);
 
   if (!comm.any(!parser.all_ids_usable())) {
     std::vector<Particle> sorted = sort_across_ranks(comm, particles, &Particle::id);

@@ -9,10 +9,10 @@ namespace {
 
 using Symmetry = MarketHeader::Symmetry;
 
+constexpr std::string_view banner_word = "matrixmarket";
+
 void apply_banner(const TextFile& file, std::string_view banner, MarketHeader& header) {
-  std::string_view rest = banner;
-  while (!lower_case(take_word(rest)).ends_with("matrixmarket") && !rest.empty()) {
-  }
+  std::string_view rest = banner.substr(lower_case(banner).find(banner_word) + banner_word.size());
   for (auto word = take_word(rest); !word.empty(); word = take_word(rest)) {
     const std::string name = lower_case(word);
     if (name == "array") {
@@ -69,7 +69,7 @@ bool has_market_banner(std::string_view text) {
   const std::string_view line = take_line(text).value_or("");
   const std::size_t word = line.find_first_not_of("% \t");
   return line.starts_with('%') && word != std::string_view::npos &&
-         lower_case(line.substr(word)).starts_with("matrixmarket");
+         lower_case(line.substr(word)).starts_with(banner_word);
 }
 
 MarketHeader read_market_header(const TextFile& file, Log& log) {
