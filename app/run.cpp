@@ -1,10 +1,12 @@
 #include "app/commands.hpp"
 #include "driver/jobs/jobs.hpp"
 #include "driver/step_loop.hpp"
+#include "driver/stop_conditions.hpp"
 
 namespace sparsec {
 
 ExitCode run_command(const Communicator& world, const RunFlags& flags) {
+  catch_termination();
   Seconds seconds;
   Log log = root_log(world);
   Settings settings = Settings::from_file(world, flags.config);
@@ -13,7 +15,7 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
   const Job job = choose_job(settings, log);
   const Path output = settings.get<std::string>("run.output");
 
-  RunPlan plan = plan_run(world, settings, flags.fresh, log);
+  RunPlan plan = plan_run(world, job, settings, flags.fresh, log);
   seconds.read = seconds.total.seconds();
   if (plan.action == RunPlan::Action::nothing_to_do) {
     log.info("the run in {} is already complete; use --fresh to run it anew", output.string());
@@ -22,7 +24,7 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
 
   // The folder is touched only once the inputs have proved good.
   Machine machine(world, settings, log);
-  const Workplace workplace{&world, &settings, &machine, &log, &seconds, output / "solution.hdf5"};
+  const Workplace workplace{&world, &settings, &machine, &log, &seconds, output / job.result_file};
   const auto simulation = job.start(workplace, plan.checkpoint.get());
   RunFolder folder(workplace, plan, *simulation);
   plan.checkpoint.reset();

@@ -39,7 +39,8 @@ ExitCode solve_command(const Communicator& world, const SolveFlags& flags) {
   const Outcome outcome = run_steps(workplace, *simulation, nullptr);
   if (file) {
     file->adopt_draft(log);
-    log.info("{} is in {}", outcome.code == ExitCode::complete ? "x" : "the best x", *flags.output);
+    log.info("{} is in {}", outcome.code == ExitCode::complete ? "x" : "the best x",
+             file->path().string());
   } else {
     log.info("x is not saved; give -o FILE to keep it");
   }

@@ -27,7 +27,7 @@ tidy() {
   local stamp
   stamp=$cache/tidy/$({
     clang-tidy-19 --version
-    cat .clang-tidy
+    cat .clang-tidy tests/.clang-tidy
     c++ -std=c++20 -MM -MG -Ilib -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | xargs cat 2>/dev/null
   } | sha256sum | cut -c1-40)
   [[ -e $stamp ]] && return

@@ -34,4 +34,15 @@ fi
 # drivers installed, hwloc's plug-in for them makes mpirun swallow USR1.
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export OMPI_MCA_orte_execute_quiet=1 HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--opencl}
-exec mpirun -n "$ranks" --bind-to none "$root/build/sparsec" run "$@"
+
+# On INT or TERM, mpirun kills the ranks before they can save. So it runs out of the terminal's
+# reach, though no longer than this script, and is sent USR1 in their place.
+setsid setpriv --pdeathsig TERM mpirun -n "$ranks" --bind-to none "$root/build/sparsec" run "$@" &
+job=$!
+interrupts=0
+trap 'if ((interrupts++ == 0)); then kill -USR1 $job; else kill $job; fi' INT
+trap 'kill -USR1 $job' TERM USR1
+while kill -0 "$job" 2>/dev/null; do wait "$job" || true; done
+status=0
+wait "$job" || status=$?
+exit $((interrupts > 0 && status == 75 ? 76 : status))

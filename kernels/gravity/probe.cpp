@@ -13,7 +13,7 @@ namespace exact {
 #include "kernels/gravity/pair-inl.hpp"
 
 template <class Law>
-SPARSEC_PORTABLE double force(const Law& law, double squared_distance) {
+static SPARSEC_PORTABLE double force(const Law& law, double squared_distance) {
   const double s = squared_distance + law.floor;
   if constexpr (Law::has_core) {
     if (s < law.core) return law.inner(s).force;

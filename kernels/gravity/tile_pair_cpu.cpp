@@ -184,8 +184,6 @@ void sum_tile_pair(const TilePair& pair) {
   sources.add_to(pair.sources.fields, frame, pair.law);
 }
 
-}  // namespace
-
 TilePairFunction tile_pair_function(const PairSettings& settings) {
   TilePairFunction chosen = nullptr;
   with_law(settings.law, [&]<template <class> class LawOf>() {
@@ -200,6 +198,7 @@ TilePairFunction tile_pair_function(const PairSettings& settings) {
   return chosen;
 }
 
+}  // namespace
 }  // namespace sparsec::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -8,6 +8,9 @@
 // A share lets the body read scalars once, outside its loop. Exactly one share `leads()`, even when
 // n is 0. V needs `+`, and V{} must be its zero. The order of the sum depends only on n and on the
 // device. `finish` runs once, after every body, on the same device.
+//
+// Write bodies as SPARSEC_LAMBDA(arguments) { ... }, which copies the kernel's parameters into
+// them.
 #pragma once
 
 #ifdef __CUDACC__

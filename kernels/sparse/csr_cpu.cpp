@@ -26,17 +26,16 @@ double multiply_rows(Share rows, const CsrView<T>& matrix, const T* __restrict x
     const std::size_t end = matrix.row_starts[row + 1];
     T even{};
     T odd{};
-    const auto add_two = [&] {
-      even += values[entry] * x[columns[entry]];
-      odd += values[entry + 1] * x[columns[entry + 1]];
-      entry += 2;
+    const auto add_two = [&](std::size_t at) {
+      even += values[at] * x[columns[at]];
+      odd += values[at + 1] * x[columns[at + 1]];
     };
     prefetch_after(entry);
-    while (entry + cache_line_entries <= end) {
-      for (std::size_t k = 0; k < cache_line_entries / 2; ++k) add_two();
-      prefetch_after(entry);
+    for (; entry + cache_line_entries <= end; entry += cache_line_entries) {
+      for (std::size_t k = 0; k < cache_line_entries; k += 2) add_two(entry + k);
+      prefetch_after(entry + cache_line_entries);
     }
-    while (entry + 2 <= end) add_two();
+    for (; entry + 2 <= end; entry += 2) add_two(entry);
     if (entry < end) even += values[entry] * x[columns[entry]];
     y[row] = even + odd;
     form += real_product(x[row], y[row]);

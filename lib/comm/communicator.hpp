@@ -118,7 +118,7 @@ class Communicator {
 
  private:
   struct Adopt {};
-  Communicator(Adopt, MPI_Comm owned);
+  Communicator(Adopt /*tag*/, MPI_Comm owned);
 
   void gather_bytes(std::span<const std::byte> mine, void* all) const;
   void gather_list_bytes(const void* mine, void* all, const Partition& lists,

@@ -27,7 +27,7 @@ class Resources {
   /// One per core, or fewer if OMP_NUM_THREADS says so.
   int default_threads() const;
 
-  void bind(int threads) const { topology_.bind(cores(), threads); }
+  void bind(int threads, bool busy) const { topology_.bind(cores(), threads, busy); }
 
   /// This rank's GPU, as a position in `gpus`, which must not be empty.
   std::size_t choose_gpu(std::span<const Gpu> gpus) const;

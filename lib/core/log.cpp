@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
+#include <filesystem>
 #include <string>
 
 #include "core/text.hpp"
@@ -15,10 +17,20 @@ void put(std::FILE* stream, const std::string& text) {
   std::fflush(stream);
 }
 
+/// mpirun gives its ranks a terminal even when its own output goes to a file, so it is asked too.
+bool reaches_terminal(std::FILE* stream) {
+  if (isatty(fileno(stream)) == 0) return false;
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return true;
+  std::error_code unknown;
+  const std::string target = std::filesystem::read_symlink(
+      fmt::format("/proc/{}/fd/{}", getppid(), fileno(stream)), unknown);
+  return target.starts_with("/dev/pts/") || target.starts_with("/dev/tty");
+}
+
 }  // namespace
 
 Log::Log(std::FILE* out, std::FILE* notes)
-    : out_(out), notes_(notes), on_terminal_(isatty(fileno(out)) != 0) {}
+    : out_(out), notes_(notes), on_terminal_(reaches_terminal(out)) {}
 
 void Log::status(std::string_view line) {
   if (!on_terminal_) {

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <memory>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -34,8 +35,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 template <class T>
 std::errc parse_whole(std::string_view token, T& value) {
-  const char* end = token.data() + token.size();
-  const auto result = std::from_chars(token.data(), end, value);
+  const char* end = std::to_address(token.end());
+  const auto result = std::from_chars(std::to_address(token.begin()), end, value);
   return result.ptr == end ? result.ec : std::errc::invalid_argument;
 }
 
@@ -125,9 +126,13 @@ std::string format_duration(double seconds) {
   return fmt::format("{:.1f} days", seconds / day);
 }
 
-std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {
-  return *std::ranges::min_element(
-      candidates, {}, [&](std::string_view candidate) { return edit_distance(word, candidate); });
+std::optional<std::string_view> nearest_word(std::string_view word,
+                                             std::span<const std::string_view> candidates) {
+  const auto distance = [&](std::string_view other) {
+    return edit_distance(lower_case(word), lower_case(other));
+  };
+  const std::string_view nearest = std::ranges::min(candidates, {}, distance);
+  return 2 * distance(nearest) <= word.size() ? std::optional(nearest) : std::nullopt;
 }
 
 std::optional<double> parse_real(std::string_view token) {

@@ -26,8 +26,9 @@ std::string counted(std::int64_t count, std::string_view noun);
 std::string format_bytes(double bytes);
 std::string format_duration(double seconds);
 
-/// The candidate that is the fewest edits away from `word`.
-std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
+/// The candidate that is the fewest edits away from `word`, unless it is too far to be meant.
+std::optional<std::string_view> nearest_word(std::string_view word,
+                                             std::span<const std::string_view> candidates);
 
 /// The value of a whole token, such as `.45`, `+1` or Fortran's `1.5D+03`. It may be infinite or
 /// NaN.

@@ -13,7 +13,9 @@ sparsec_layer(driver
     jobs/solve_simulation.cpp
     machine.cpp
     progress.cpp
+    record.cpp
     rerun.cpp
+    result_files.cpp
     run_folder.cpp
     solution_file.cpp
     step_loop.cpp

@@ -35,7 +35,6 @@ Machine::Machine(const Communicator& comm, Settings& settings, Log& log)
       log_(&log),
       resources_(comm),
       threads_(thread_count(settings, resources_)) {
-  resources_.bind(threads_);
   settings.resolve("run.threads", std::int64_t{comm.max(threads_)});
 }
 
@@ -47,6 +46,7 @@ Queue& Machine::open_queue(bool problem_is_tiny) {
              counted(threads_, "thread"), comm_->size() > 1 ? " each" : "");
 
   const bool wants_cores = !queue_->has_device() && !problem_is_tiny;
+  resources_.bind(threads_, wants_cores);
   if (wants_cores && 2 * resources_.cores_given() < resources_.cores_present()) {
     log_->note(
         "the launcher left this job {} of the {} cores of {}. To use more, start with mpirun "

@@ -10,8 +10,8 @@
 
 namespace sparsec {
 
-/// What this rank computes with. Its cores are taken at once; the device is chosen later, when the
-/// size of the problem is known. It writes its choices back to the settings.
+/// What this rank computes with. The device is chosen only once the size of the problem is known.
+/// It writes its choices back to the settings.
 class Machine {
  public:
   Machine(const Communicator& comm, Settings& settings, Log& log);

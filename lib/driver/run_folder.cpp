@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "driver/record.hpp"
+#include "driver/result_files.hpp"
 #include "io/checkpoint.hpp"
 
 namespace sparsec {
@@ -13,15 +15,14 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
       comm_(workplace.comm),
       simulation_(&simulation),
       path_(workplace.settings->get<std::string>("run.output")),
-      record_(record_of(*comm_, *workplace.settings, plan.input_checksums)),
+      record_(record_of(*comm_, *workplace.settings, plan.identity)),
       resumed_(plan.action == RunPlan::Action::resume) {
   const Settings& settings = *workplace.settings;
-  if (plan.action == RunPlan::Action::start_after_moving_aside) {
-    move_results_aside(*comm_, settings, *workplace.log);
-  }
   if (resumed_) {
     workplace.log->info("resuming from {}", plan.checkpoint->path().string());
-    log_changes(plan.earlier, record_, *workplace.log);
+    for (const Change& change : changes_between(plan.earlier, record_)) {
+      workplace.log->info("changed: {}", change.text);
+    }
   }
   comm_->on_root([&] {
     std::error_code problem;
@@ -30,6 +31,8 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
       throw settings.error("run.output", "cannot make the output folder {}: {}", path_.string(),
                            problem.message());
     }
+    remove_partial_results(path_);
+    move_aside(files_in_the_way(plan), *workplace.log);
   });
   // The summary goes first: it is what tells the next command whose files these are.
   write_summary({"running", ""});
@@ -38,6 +41,13 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
     if (!settings.is_input(resolved)) write_text(resolved, settings.to_config());
     open_diagnostics(plan);
   });
+}
+
+std::vector<Path> RunFolder::files_in_the_way(const RunPlan& plan) const {
+  if (resumed_) return plan.retraces ? std::vector<Path>() : simulation_->later_output();
+  std::vector<Path> files = results_in(path_);
+  std::erase_if(files, [&](const Path& file) { return workplace_->settings->is_input(file); });
+  return files;
 }
 
 void RunFolder::open_diagnostics(const RunPlan& plan) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "driver/rerun.hpp"
 #include "driver/simulation.hpp"
@@ -29,6 +30,7 @@ class RunFolder {
   void record_failure(Diagnostics& diagnostics, const Error& error) noexcept;
 
  private:
+  std::vector<Path> files_in_the_way(const RunPlan& plan) const;
   void open_diagnostics(const RunPlan& plan);
   void append_on_root(const std::string& text);
   std::string summary_json(const Outcome& outcome) const;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/log.hpp"
 #include "core/stopwatch.hpp"
@@ -59,6 +60,9 @@ class Simulation {
 
   /// Writes the files that are due at the present step. A batch never passes such a step.
   virtual void write_due_output() {}
+
+  /// The files that an earlier invocation wrote after the present step.
+  virtual std::vector<Path> later_output() const { return {}; }
 
   virtual bool done() const = 0;
   virtual std::int64_t step() const = 0;

@@ -12,6 +12,7 @@ class SolutionFile {
   /// Refuses a path that cannot be written, so that the user learns of it before the solve.
   SolutionFile(const Communicator& comm, const Settings& settings, Path path);
 
+  const Path& path() const { return path_; }
   const Path& draft() const { return draft_; }
 
   /// An earlier file with other contents is kept, as x.previous-<n>.mtx for x.mtx.

@@ -45,7 +45,7 @@ class StepLoop {
     if (folder_ == nullptr || !folder_->is_resumed()) simulation_->add_first_row(diagnostics_);
     const Stop stop = run_batches();
     if (folder_ == nullptr) {
-      const Outcome result = simulation_->finish(diagnostics_);
+      Outcome result = simulation_->finish(diagnostics_);
       if (stop == Stop::none || result.code == ExitCode::complete) return result;
       return {"stopped", outcome_of(stop).reason, result.code};
     }

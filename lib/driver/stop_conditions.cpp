@@ -47,6 +47,8 @@ void guard_against_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+void catch_termination() { catch_as<Stop::term>(SIGTERM); }
+
 StopConditions::StopConditions(const Settings& settings, const Stopwatch& clock,
                                std::optional<Path> stop_file)
     : clock_(&clock),
@@ -54,7 +56,7 @@ StopConditions::StopConditions(const Settings& settings, const Stopwatch& clock,
       stop_after_(settings.get<std::int64_t>("run.stop_after")),
       stop_file_(std::move(stop_file)) {
   guard_against_signals();  // again, since a device's runtime may have replaced the handlers
-  catch_as<Stop::term>(SIGTERM);
+  catch_termination();
   catch_as<Stop::interrupt>(SIGINT, SA_RESETHAND);
 }
 

@@ -16,6 +16,9 @@ Outcome outcome_of(Stop stop);
 /// limit into a failed write, where either would kill the process.
 void guard_against_signals();
 
+/// Keeps a TERM for later too, in a command that will end with a checkpoint.
+void catch_termination();
+
 /// What this rank knows of reasons to stop. From its making on, TERM and INT are such reasons too;
 /// a second INT ends the process at once.
 class StopConditions {

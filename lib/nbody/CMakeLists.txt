@@ -1,7 +1,9 @@
 sparsec_layer(nbody
   SOURCES
+    conservation.cpp
     fault.cpp
     files/snapshot.cpp
+    files/table_fields.cpp
     files/table_layout.cpp
     files/table_reader.cpp
     gravity/direct_gravity.cpp

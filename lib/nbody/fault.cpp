@@ -1,7 +1,10 @@
 #include "nbody/fault.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
+
+#include "comm/exchange.hpp"
 
 namespace sparsec {
 namespace {
@@ -17,6 +20,13 @@ struct Neighbour {
 
   friend auto operator<=>(const Neighbour&, const Neighbour&) = default;
 };
+
+std::string coincidence(std::uint64_t a, std::uint64_t b) {
+  return fmt::format(
+      "particles {} and {} are at the same place, where their force is infinite; raise "
+      "gravity.softening, or remove one of them",
+      std::min(a, b), std::max(a, b));
+}
 
 }  // namespace
 
@@ -60,16 +70,31 @@ std::optional<FaultReport> find_fault(const Communicator& comm, Queue& queue,
   }
   nearest = comm.min(nearest);
   if (nearest.distance == 0) {
-    return FaultReport{
-        step, fmt::format("particles {} and {} are at the same place, where their force is "
-                          "infinite; raise gravity.softening, or remove one of them",
-                          suspect->id, nearest.id)};
+    return FaultReport{step, coincidence(suspect->id, nearest.id)};
   }
   return FaultReport{
       step, fmt::format(
                 "the force on particle {} is not finite; the nearest is particle {}, at a distance "
                 "of {:.3g}. Raise gravity.softening, or use gravity.precision = \"double\"",
                 suspect->id, nearest.id, nearest.distance)};
+}
+
+std::optional<std::string> find_coincidence(const Communicator& comm,
+                                            std::span<const Particle> particles) {
+  struct Placed {
+    std::array<double, 3> place;
+    std::uint64_t id;
+  };
+  std::vector<Placed> sorted;
+  sorted.reserve(particles.size());
+  for (const auto& [id, mass, r, velocity] : particles) sorted.push_back({{r.x, r.y, r.z}, id});
+  sorted = sort_across_ranks(comm, std::move(sorted), &Placed::place);
+
+  std::optional<std::array<std::uint64_t, 2>> ids;
+  const auto twin = std::ranges::adjacent_find(sorted, {}, &Placed::place);
+  if (twin != sorted.end()) ids = {twin[0].id, twin[1].id};
+  ids = comm.first(ids);
+  return ids ? std::optional(coincidence((*ids)[0], (*ids)[1])) : std::nullopt;
 }
 
 }  // namespace sparsec

@@ -17,4 +17,8 @@ struct FaultReport {
 std::optional<FaultReport> find_fault(const Communicator& comm, Queue& queue,
                                       const Particles& particles);
 
+/// Names two particles that are at the same place, if there are any, and the remedy.
+std::optional<std::string> find_coincidence(const Communicator& comm,
+                                            std::span<const Particle> particles);
+
 }  // namespace sparsec

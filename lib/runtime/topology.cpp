@@ -110,12 +110,12 @@ CpuSet Topology::allowed() const {
   return to_cpus(mask.get());
 }
 
-void Topology::bind(std::span<const CpuSet> cores, int threads) const {
+void Topology::bind(std::span<const CpuSet> cores, int threads, bool busy) const {
   // Binding only helps speed, so a refusal is no error.
   const auto bind_thread = [&](std::span<const CpuSet> to) {
     hwloc_set_cpubind(handle_.get(), to_bitmap(to).get(), HWLOC_CPUBIND_THREAD);
   };
-  const bool one_each = threads == std::ssize(cores);
+  const bool one_each = busy && threads == std::ssize(cores);
 #pragma omp parallel num_threads(threads)
   bind_thread(one_each ? cores.subspan(omp_get_thread_num(), 1) : cores);
 }

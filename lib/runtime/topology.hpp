@@ -35,8 +35,10 @@ class Topology {
   /// The hardware threads that the launcher left to this process.
   CpuSet allowed() const;
 
-  /// Confines this process to `cores`, and with one thread per core, each thread to its own.
-  void bind(std::span<const CpuSet> cores, int threads) const;
+  /// Confines this process's threads to `cores`. If they will be `busy` and there is one per core,
+  /// each gets its own. Idle ones are left to move, or the main threads of several small runs on
+  /// one node would all crowd onto its first core.
+  void bind(std::span<const CpuSet> cores, int threads, bool busy) const;
 
  private:
   struct Destroy {

@@ -35,7 +35,10 @@ MatrixRows<double> full_stencil(GlobalIndex side) {
 
 }  // namespace
 
-const Communicator& world() { return *setting().world; }
+const Communicator& world() {
+  if (setting().world == nullptr) throw run_error("MPI has not started");
+  return *setting().world;
+}
 
 std::unique_ptr<Queue> open_queue(benchmark::State& state, Worker worker) {
   if (worker == Worker::cpu) return std::make_unique<Queue>(setting().threads);
@@ -60,7 +63,7 @@ int main(int argc, char** argv) {
   return run_with_mpi([](const Communicator& comm) {
     const Resources resources(comm);
     bench::setting() = {&comm, resources.default_threads()};
-    resources.bind(resources.default_threads());
+    resources.bind(resources.default_threads(), true);
     benchmark::RunSpecifiedBenchmarks();
     return ExitCode::complete;
   });

@@ -42,7 +42,8 @@ TEST_F(Config, AMistakeIsNamedWithItsLineAndARemedy) {
       HasSubstr("run.toml:9: unknown key gravity.softning; did you mean gravity.softening?"));
   EXPECT_THAT(refusal_with("dt = 1"), HasSubstr("did you mean time.dt?"));
   EXPECT_THAT(refusal_with("[outptu]"),
-              HasSubstr("run.toml:9: unknown table [outptu]; did you mean [output]?"));
+              HasSubstr("run.toml:9: unknown table [outptu]; did you mean output?"));
+  EXPECT_THAT(refusal_with("", {"units.system=solar"}), HasSubstr("configuration.md lists"));
   EXPECT_THAT(refusal_with("G = nan"),
               HasSubstr("run.toml:9: gravity.G must be a finite number above 0"));
   EXPECT_THAT(refusal_with("G = '1'"), HasSubstr("run.toml:9: gravity.G must be"));

@@ -116,7 +116,7 @@ def test_output_never_changes_the_orbit(device):
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_coincident_particles_need_softening(ranks):
     problem = table("id m x y vx vy\n41 1 1 2 0 0\n5 1 0 0 0 0\n77 1 1 2 0 0\n")
-    assert "particles 41 and 77" in the_error(run(problem, "out", ranks=ranks, code=2))
+    assert "bodies.txt: particles 41 and 77" in the_error(run(problem, "out", ranks=ranks, code=2))
     run(problem, "out", {"gravity.softening": 0.1, "time.end": 0.01}, ranks=ranks)
     assert summary("out")["energy_error"] < 1e-6
 
@@ -157,3 +157,11 @@ def test_yt_opens_a_snapshot():
     np.testing.assert_allclose(positions, snapshots("out")[4]["Coordinates"], rtol=1e-12)
     assert everything["PartType1", "particle_mass"].to("code_mass").v.sum() == pytest.approx(1)
     assert dataset.parameters["Time"] == 0.4
+
+
+def test_large_errors_come_with_a_remedy():
+    fall = run(table("1 -1 0 0 0\n1 1 0 0 0\n"), "fall", {"time.dt": 0.001, "time.end": 5})
+    assert "shorten time.dt" in fall.stderr
+    binaries = table("1 0 0 0 0\n1 0.3 0 0 0\n1 1e6 0 0 0\n1 1000000.3 0 0 0\n")
+    single = run(binaries, "far", {"gravity.precision": "single", "time.end": 0})
+    assert 'needs gravity.precision = "double"' in single.stderr

@@ -4,7 +4,18 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import CLUSTER, CONFIGS, CUBE, contents, results, run, sparsec, summary, the_error
+from support import (
+    CLUSTER,
+    CONFIGS,
+    CUBE,
+    contents,
+    results,
+    run,
+    snapshots,
+    sparsec,
+    summary,
+    the_error,
+)
 
 
 def orbit():
@@ -82,3 +93,23 @@ def test_inputs_count_by_content_and_particles_are_not_needed_to_resume():
     Path("bodies.txt").unlink()
     run(problem, "out")
     assert summary("out")["steps"] == 200
+
+
+def test_a_complete_run_names_what_it_ignores_and_restores_a_lost_solution():
+    run(CLUSTER, "stars")
+    assert "no effect: time.dt was" in run(CLUSTER, "stars", {"time.dt": 0.001}).stderr
+    run(CUBE, "cube")
+    before = results("cube")
+    Path("cube/solution.hdf5").unlink()
+    run(CUBE, "cube")
+    assert results("cube") == before
+
+
+def test_snapshots_of_an_abandoned_course_are_moved_aside():
+    run(CLUSTER, "out", {"checkpoint.steps": 20, "run.stop_after": 39}, code=76)
+    Path("out/checkpoint_39.hdf5").rename("out/checkpoint_39.hdf5.partial")
+    abandoned = contents("out", "snapshot_000[23].hdf5")
+    run(CLUSTER, "out", {"time.dt": 0.02, "time.end": 0.22})
+    assert contents("out/previous-1") == abandoned
+    assert [shot["Time"] for shot in snapshots("out")] == [0, 0.125, 0.22]
+    assert not contents("out", "*.partial")

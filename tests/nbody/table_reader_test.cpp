@@ -43,6 +43,10 @@ TEST_F(Table, IsReadHoweverItWasSaved) {
            "6\n",
            ",m,x,y,z,vx,vy,vz\n0,0.5,1,2,3,4,5,6\n1,2,-1,-2,-3,-4,-5,-6\n",
            "-1 0.5 1 2 3 4 5 6\n-1 2 -1 -2 -3 -4 -5 -6\n",
+           "# x y z vx vy vz m\n# x y z in kpc\n1 2 3 4 5 6 0.5\n-1 -2 -3 -4 -5 -6 2\n",
+           "# The columns are: pos_x [a b], pos_y, pos_z, vel_x, vel_y, vel_z, m (1e10 Msun)\n1 2 "
+           "3 4 5 6 0.5\n-1 -2 -3 -4 -5 -6 2\n",
+           "m,x,y,z,vx,vy,vz,age\n0.5,1,2,3,4,5,6,\n2,-1,-2,-3,-4,-5,-6,9\n",
            "7 0.5 1 2 3 4 5 6\n7 2 -1 -2 -3 -4 -5 -6\n",
        }) {
     EXPECT_THAT(read(text), ElementsAre("1 0.5 1 2 3 4 5 6", "2 2 -1 -2 -3 -4 -5 -6")) << text;
@@ -86,6 +90,15 @@ TEST_F(Table, NothingIsGuessed) {
   EXPECT_THAT(refusal_of("1,2,3,4,5\n#N/A,2,3,4,5\n"), HasSubstr("t.txt:2: m is \"#N/A\""));
   EXPECT_THAT(refusal_of("id m x y vx vy\n1 1 2 3 4 5\nTotal 1 2 3 4 5\n"),
               HasSubstr("t.txt:3: the id is"));
+  EXPECT_THAT(refusal_of("# m px py pz vx vy vz radius\n1 2 3 4 5 6 7 8\n"),
+              HasSubstr("t.txt:1: this comment"));
+  EXPECT_THAT(refusal_of("# x y vx vy m, in SI units\n1 2 3 4 5\n"),
+              HasSubstr("t.txt:1: this comment"));
+  EXPECT_THAT(refusal_of("m\tx\ty\tvx\tvy\tage\n1\t\t3\t4\t5\t6\n"),
+              HasSubstr("t.txt:2: this row has 5 values"));
+  EXPECT_THAT(refusal_of("# m x y vx vy\n1 NA NA NA NA\n1 2 3 4 5\n"), HasSubstr("t.txt:2: "));
+  EXPECT_THAT(refusal_of("m,x,y,vx,vy\nNA,NA,NA,NA,NA\n1,2,3,4,5\n"), HasSubstr("t.txt:2: m is"));
+  EXPECT_THAT(refusal_of("0,5\t1\t2\t3\t4\n"), HasSubstr("t.txt:1: m is \"0,5\""));
   EXPECT_THAT(refusal_of("# nothing\n"), HasSubstr("holds no particles"));
 }
 

@@ -77,6 +77,8 @@ TEST_F(Market, VectorsMayBeDenseSparseOrBare) {
     EXPECT_THAT(vector_of_three(text), ElementsAre(5, 0, 7)) << text;
   }
   EXPECT_THAT(error_of([&] { vector_of_three("1\n2\n"); }), HasSubstr("holds 2 numbers"));
+  EXPECT_THAT(error_of([&] { vector_of_three("1\n2 3\n"); }),
+              HasSubstr("b.mtx:2: expected one number"));
 }
 
 TEST_F(Market, BadFilesAreRefusedWithLineAndCause) {

@@ -44,9 +44,9 @@ constexpr auto keys = std::to_array<Key>({
     {"gravity.precision", word, nbody, problem, "'auto'", "auto single double"},
 
     {"time.integrator", word, nbody, problem, "'leapfrog'", "euler leapfrog"},
-    {"time.dt", positive, nbody, changeable},
+    {"time.dt", positive, nbody, course},
     {"time.start", number, nbody, problem, "0.0"},
-    {"time.end", number, nbody, changeable},
+    {"time.end", number, nbody, goal},
 
     {"matrix.file", input, matrix, problem},
     {"matrix.model", word, matrix_model, problem, "", "poisson"},
@@ -59,13 +59,13 @@ constexpr auto keys = std::to_array<Key>({
 
     {"solver.method", word, matrix, changeable, "'auto'", "auto cg"},
     {"solver.preconditioner", word, matrix, changeable, "'auto'", "auto none jacobi"},
-    {"solver.rtol", non_negative, matrix, changeable},
-    {"solver.atol", non_negative, matrix, changeable, "0.0"},
-    {"solver.norm", word, matrix, changeable, "'both'", "both plain"},
+    {"solver.rtol", non_negative, matrix, goal},
+    {"solver.atol", non_negative, matrix, goal, "0.0"},
+    {"solver.norm", word, matrix, goal, "'both'", "both plain"},
     {"solver.max_iterations", count, matrix, changeable, "10000"},
 
-    {"output.interval", positive, nbody, changeable},
-    {"output.fields", words, nbody, changeable, "[]", "acceleration potential"},
+    {"output.interval", positive, nbody, course},
+    {"output.fields", words, nbody, course, "[]", "acceleration potential"},
     {"output.diagnostics_steps", count, all, changeable, "0"},
 });
 
@@ -88,14 +88,15 @@ const Key* find_key(std::string_view name) {
   return found == keys.end() ? nullptr : found;
 }
 
-std::string_view nearest_key(std::string_view name) {
+std::optional<std::string_view> nearest_key(std::string_view name) {
   // A key that is spelt right, but stands in the wrong table, beats all others.
   const std::string leaf = lower_case(name.substr(name.rfind('.') + 1));
   std::vector<std::string_view> candidates;
   for (const Key& key : keys) {
     if (lower_case(key.leaf()) == leaf) candidates.push_back(key.name);
   }
-  if (candidates.empty()) std::ranges::transform(keys, std::back_inserter(candidates), &Key::name);
+  if (!candidates.empty()) return nearest_word(name, candidates).value_or(candidates.front());
+  std::ranges::transform(keys, std::back_inserter(candidates), &Key::name);
   return nearest_word(name, candidates);
 }
 

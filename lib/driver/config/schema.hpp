@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,8 +31,13 @@ struct Key {
   };
   /// The configs in which the key has a meaning.
   enum class Scope { all, nbody, particle_model, particle_file, matrix, matrix_model };
-  /// A change to a key of the problem makes another run; the others may change on a resume.
-  enum class Role { problem, changeable };
+  /// What a change to the key means for a run in the same folder.
+  enum class Role {
+    problem,     ///< it is another run
+    goal,        ///< it goes on, even if it was complete
+    course,      ///< it goes on, but its output from here on differs
+    changeable,  ///< it goes on
+  };
 
   std::string_view name;
   Kind kind;
@@ -56,6 +62,6 @@ std::span<const Key> all_keys();
 const Key* find_key(std::string_view name);
 
 /// The key that someone who wrote `name` most likely meant.
-std::string_view nearest_key(std::string_view name);
+std::optional<std::string_view> nearest_key(std::string_view name);
 
 }  // namespace sparsec

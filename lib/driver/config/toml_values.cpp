@@ -21,9 +21,14 @@ std::string spelled(const toml::node& node) {
   return text.str();
 }
 
+std::string advice(std::optional<std::string_view> meant) {
+  return meant ? fmt::format("did you mean {}?", *meant)
+               : "docs/configuration.md lists all there are";
+}
+
 const Key& known_key(std::string_view name, const std::string& origin) {
   if (const Key* key = find_key(name)) return *key;
-  throw input_error("{}: unknown key {}; did you mean {}?", origin, name, nearest_key(name));
+  throw input_error("{}: unknown key {}; {}", origin, name, advice(nearest_key(name)));
 }
 
 /// Checks one key's value, and brings it into the one form that the program uses.
@@ -150,8 +155,8 @@ bool is_table_name(std::string_view name) {
 Error unknown_table(std::string_view name, const std::string& origin) {
   std::vector<std::string_view> tables;
   std::ranges::transform(all_keys(), std::back_inserter(tables), &Key::table);
-  return input_error("{}: unknown table [{}]; did you mean [{}]?", origin, name,
-                     nearest_word(name, tables));
+  return input_error("{}: unknown table [{}]; {}", origin, name,
+                     advice(nearest_word(name, tables)));
 }
 
 }  // namespace

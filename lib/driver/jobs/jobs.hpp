@@ -18,6 +18,12 @@ struct Forecast {
 };
 
 struct Job {
+  std::string_view name;
+  /// A file that a complete run has and that its last checkpoint can give again, if there is one.
+  std::string_view result_file;
+  /// If so, a resume needs no input files.
+  bool checkpoint_holds_inputs;
+
   /// Checks the settings as a whole, and fills in those that follow from others.
   void (*complete_settings)(Settings& settings, Log& log);
 

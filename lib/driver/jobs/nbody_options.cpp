@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "nbody/fault.hpp"
 #include "nbody/files/table_reader.hpp"
 #include "nbody/models/plummer.hpp"
 
@@ -143,6 +144,10 @@ std::vector<Particle> load_particles(const Workplace& workplace) {
   if (const auto file = settings.input("particles.file")) {
     require_input(comm, settings, "particles.file");
     particles = read_particle_table(comm, *file, table_columns(settings), *workplace.log);
+    if (settings.get<double>("gravity.softening") == 0) {
+      if (const auto problem = find_coincidence(comm, particles))
+        throw input_error("{}: {}", file->string(), *problem);
+    }
   } else {
     const PlummerModel model = plummer_model(settings);
     workplace.machine->require_memory(

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "driver/jobs/nbody_options.hpp"
 #include "driver/jobs/snapshot_schedule.hpp"
+#include "nbody/conservation.hpp"
 #include "nbody/fault.hpp"
 #include "nbody/gravity/direct_gravity.hpp"
 #include "nbody/gravity/force_error.hpp"
@@ -16,11 +17,8 @@
 namespace sparsec {
 namespace {
 
-using kernels::Integrals;
-
 /// Below this many particles, a step on the CPU takes less than its launches on a GPU.
 constexpr GlobalIndex tiny_count = 1024;
-constexpr std::size_t most_rows_per_batch = 1024;
 
 class NbodySimulation final : public Simulation {
  public:
@@ -28,28 +26,24 @@ class NbodySimulation final : public Simulation {
                   const Hdf5Reader* checkpoint)
       : comm_(workplace.comm),
         queue_(&queue),
+        log_(workplace.log),
         seconds_(workplace.seconds),
         options_(nbody_options(*workplace.settings)),
         grid_{options_.start, 0, options_.dt},
         snapshots_(options_),
-        particles_(queue, particles) {
+        particles_(queue, particles),
+        conservation_(*comm_, queue) {
     if (checkpoint != nullptr) restore(*checkpoint, *workplace.settings);
     count_ = comm_->partition_of(particles_.size()).total();
     gravity_ = std::make_unique<DirectGravity>(*comm_, queue, particles_, options_.law,
                                                options_.precision);
     integrator_ = std::make_unique<Integrator>(queue, *gravity_, options_.scheme);
-    queue.assign(history_, std::vector<Integrals>(most_rows_per_batch));
 
     ensure_potentials();
     latest_ = measure_integrals(particles_);
-    if (checkpoint == nullptr) {
-      initial_energy_ = latest_.energy();
-      energy_scale_ = std::abs(initial_energy_) > 1e-12 * latest_.kinetic_energy
-                          ? std::abs(initial_energy_)
-                          : latest_.kinetic_energy;
-    }
+    if (checkpoint == nullptr) conservation_.set_initial(latest_);
     check_forces(particles_);
-    introduce(workplace, checkpoint == nullptr);
+    introduce(*workplace.settings, checkpoint == nullptr);
   }
 
   std::string_view diagnostic_columns() const override {
@@ -65,19 +59,20 @@ class NbodySimulation final : public Simulation {
     const std::int64_t output_step = grid_.locate(next_snapshot().value_or(options_.end)).step;
     const std::int64_t last = std::min(first + max_steps, output_step);
     row_steps_.clear();
-    while (step_ < last && row_steps_.size() < most_rows_per_batch) {
+    while (step_ < last && conservation_.has_room()) {
       const bool row_due = diagnostics.due(++step_);
       has_potentials_ = row_due || step_ == output_step;
       integrator_->advance(
           particles_, {step_, grid_.dt, has_potentials_ ? Potentials::compute : Potentials::skip});
       if (!row_due) continue;
-      sum_integrals(particles_, row_steps_.size());
+      conservation_.measure(particles_);
       row_steps_.push_back(step_);
     }
 
     const auto fault = find_fault(*comm_, *queue_, particles_);
-    const std::vector<Integrals> rows = collect_integrals(row_steps_.size());
-    for (std::size_t k = 0; k < rows.size() && !(fault && row_steps_[k] >= fault->step); ++k) {
+    const std::vector<Integrals> rows = conservation_.collect();
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      if (fault && row_steps_[k] >= fault->step) break;
       latest_ = checked(rows[k], row_steps_[k]);
       add_row(diagnostics, row_steps_[k], grid_.time(row_steps_[k]));
     }
@@ -90,10 +85,12 @@ class NbodySimulation final : public Simulation {
          when = next_snapshot()) {
       const Particles& particles = state_at(*when);
       const ScopedTimer timer(seconds_->output);
-      write_snapshot(*comm_, *queue_, snapshots_.claim(*comm_, *when), particles, *when,
-                     options_.law, options_.snapshot);
+      write_snapshot(*comm_, *queue_, snapshots_.claim(*when), particles, *when, options_.law,
+                     options_.snapshot);
     }
   }
+
+  std::vector<Path> later_output() const override { return snapshots_.unclaimed_files(); }
 
   bool done() const override {
     return !next_snapshot() && step_ >= grid_.locate(options_.end).step;
@@ -103,12 +100,11 @@ class NbodySimulation final : public Simulation {
   void fields(Archive& archive) override {
     particles_.archive_fields(*comm_, archive);
     snapshots_.fields(archive);
+    conservation_.fields(archive);
     archive.value("steps", step_);
     archive.value("grid_origin", grid_.origin);
     archive.value("grid_origin_step", grid_.origin_step);
     archive.value("dt", grid_.dt);
-    archive.value("initial_energy", initial_energy_);
-    archive.value("energy_scale", energy_scale_);
   }
 
   Outcome finish(Diagnostics& diagnostics) override {
@@ -116,6 +112,9 @@ class NbodySimulation final : public Simulation {
     latest_ = measure_integrals(particles);
     if (integrator_->evaluations() > 1) check_forces(particles);
     finished_ = true;
+    if (std::abs(energy_error()) > 0.01) {
+      log_->note("the energy changed by more than 1%; shorten time.dt, or raise gravity.softening");
+    }
     if (steps_taken() != step_ || !diagnostics.due(step_)) {
       add_row(diagnostics, steps_taken(), options_.end);
     }
@@ -156,9 +155,7 @@ class NbodySimulation final : public Simulation {
     return finished_ && grid_.locate(options_.end).remainder != 0 ? step_ + 1 : step_;
   }
 
-  double energy_error() const {
-    return energy_scale_ == 0 ? 0 : (latest_.energy() - initial_energy_) / energy_scale_;
-  }
+  double energy_error() const { return conservation_.energy_error(latest_); }
 
   std::optional<double> next_snapshot() const { return snapshots_.next(grid_, grid_.time(step_)); }
 
@@ -177,19 +174,18 @@ class NbodySimulation final : public Simulation {
     if (grid_.dt != options_.dt) grid_ = {time(), step_, options_.dt};
   }
 
-  void introduce(const Workplace& workplace, bool is_new) const {
-    const Settings& settings = *workplace.settings;
-    Log& log = *workplace.log;
-    log.info("{}, G = {}, {} softening {}, {} with dt = {}", counted(count_, "particle"),
-             options_.law.gravitational_constant, settings.get<std::string>("gravity.kernel"),
-             options_.law.softening, settings.get<std::string>("time.integrator"), options_.dt);
-    log.info(
+  void introduce(const Settings& settings, bool is_new) const {
+    log_->info("{}, G = {}, {} softening {}, {} with dt = {}", counted(count_, "particle"),
+               options_.law.gravitational_constant, settings.get<std::string>("gravity.kernel"),
+               options_.law.softening, settings.get<std::string>("time.integrator"), options_.dt);
+    log_->info(
         "direct summation in {} precision: force error {:.1e} (median), {:.1e} (99th percentile)",
         settings.get<std::string>("gravity.precision"), force_error_.median, force_error_.p99);
     const double virial_ratio = 2 * latest_.kinetic_energy / -latest_.potential_energy;
     if (is_new && count_ > 1 && virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01)) {
-      log.note("the virial ratio 2K/|W| is {:.3g}, far from 1; is gravity.G right for these units?",
-               virial_ratio);
+      log_->note(
+          "the virial ratio 2K/|W| is {:.3g}, far from 1; is gravity.G right for these units?",
+          virial_ratio);
     }
   }
 
@@ -204,7 +200,7 @@ class NbodySimulation final : public Simulation {
     if (const auto fault = find_fault(*comm_, *queue_, particles)) throw failure(*fault);
   }
 
-  const Integrals& checked(const Integrals& integrals, std::int64_t step) const {
+  Integrals checked(const Integrals& integrals, std::int64_t step) const {
     if (std::isfinite(integrals.energy())) return integrals;
     throw failure({step, "the energy is not finite; check the units, or shorten time.dt"});
   }
@@ -234,26 +230,18 @@ class NbodySimulation final : public Simulation {
     return *between_steps_;
   }
 
-  void sum_integrals(const Particles& particles, std::size_t slot) {
-    queue_->submit(kernels::SumIntegrals{slot}, read(particles.bodies), read(particles.velocities),
-                   read(particles.fields), read_write(history_));
-  }
-
-  std::vector<Integrals> collect_integrals(std::size_t slots) {
-    const auto own = queue_->fetch(history_).first(slots);
-    std::vector<Integrals> sums(own.begin(), own.end());
-    comm_->reduce_each(std::span(sums));
-    return sums;
-  }
-
   Integrals measure_integrals(const Particles& particles) {
-    sum_integrals(particles, 0);
-    return checked(collect_integrals(1).front(), step_);
+    conservation_.measure(particles);
+    return checked(conservation_.collect().front(), step_);
   }
 
   void check_forces(const Particles& particles) {
     const ScopedTimer timer(check_seconds_);
     force_error_ = measure_force_error(*comm_, *queue_, particles, options_.law);
+    if (force_error_.p99 > 1e-3 && options_.precision == Precision::float32) {
+      log_->note("forces are off by {:.0e}; this system needs gravity.precision = \"double\"",
+                 force_error_.p99);
+    }
   }
 
   void add_row(Diagnostics& diagnostics, std::int64_t step, double when) const {
@@ -265,6 +253,7 @@ class NbodySimulation final : public Simulation {
 
   const Communicator* comm_;
   Queue* queue_;
+  Log* log_;
   Seconds* seconds_;
   NbodyOptions options_;
   TimeGrid grid_;
@@ -279,11 +268,9 @@ class NbodySimulation final : public Simulation {
   std::unique_ptr<Particles> between_steps_;
   double between_time_ = 0;
 
-  Buffer<Integrals> history_;  ///< this rank's part, for each row of the batch
-  std::vector<std::int64_t> row_steps_;
+  Conservation conservation_;
+  std::vector<std::int64_t> row_steps_;  ///< of the measurements that wait
   Integrals latest_{};
-  double initial_energy_ = 0;
-  double energy_scale_ = 0;  ///< the initial energy's size; the kinetic energy if that is zero
   ForceError force_error_;
   double force_seconds_ = 0;
   double check_seconds_ = 0;
@@ -306,6 +293,8 @@ std::unique_ptr<Simulation> start_nbody(const Workplace& workplace, const Hdf5Re
 
 }  // namespace
 
-Job nbody_job() { return {complete_nbody_settings, forecast_nbody, start_nbody}; }
+Job nbody_job() {
+  return {"an N-body run", "", true, complete_nbody_settings, forecast_nbody, start_nbody};
+}
 
 }  // namespace sparsec

@@ -22,20 +22,21 @@ std::optional<double> SnapshotSchedule::next(const TimeGrid& grid, double now) c
   }
 }
 
-Path SnapshotSchedule::claim(const Communicator& comm, double time) {
-  const auto path = [&] {
-    return options_->folder / fmt::format("snapshot_{:04}.hdf5", next_number_);
-  };
-  // A killed run leaves snapshots from after its last checkpoint. Those at the same time are
-  // written again; if the interval has changed since, the others stay.
-  comm.on_root([&] {
-    while (std::filesystem::exists(path()) && read_snapshot_time(path()) != time) ++next_number_;
-  });
-  next_number_ = comm.max(next_number_);
-  Path claimed = path();
-  ++next_number_;
+Path SnapshotSchedule::claim(double time) {
   written_until_ = time;
-  return claimed;
+  return path_of(next_number_++);
+}
+
+std::vector<Path> SnapshotSchedule::unclaimed_files() const {
+  std::vector<Path> files;
+  for (auto number = next_number_; std::filesystem::exists(path_of(number)); ++number) {
+    files.push_back(path_of(number));
+  }
+  return files;
+}
+
+Path SnapshotSchedule::path_of(std::int64_t number) const {
+  return options_->folder / fmt::format("snapshot_{:04}.hdf5", number);
 }
 
 }  // namespace sparsec

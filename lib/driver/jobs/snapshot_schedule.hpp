@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "driver/jobs/nbody_options.hpp"
 #include "nbody/integrators/time_grid.hpp"
@@ -18,7 +19,10 @@ class SnapshotSchedule {
   std::optional<double> next(const TimeGrid& grid, double now) const;
 
   /// Takes the next number for a snapshot at this time.
-  Path claim(const Communicator& comm, double time);
+  Path claim(double time);
+
+  /// Snapshots that a killed run wrote after its last checkpoint.
+  std::vector<Path> unclaimed_files() const;
 
   double written_until() const { return written_until_; }
 
@@ -28,6 +32,8 @@ class SnapshotSchedule {
   }
 
  private:
+  Path path_of(std::int64_t number) const;
+
   const NbodyOptions* options_;
   std::int64_t next_number_ = 0;
   double written_until_;

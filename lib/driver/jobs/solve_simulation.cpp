@@ -27,7 +27,8 @@ class SolveSimulation final : public Simulation {
                 settings().is("solver.preconditioner", "jacobi")
                     ? std::optional(inverse_diagonal(system.matrix))
                     : std::nullopt),
-        residual_(referee_.best_residuals().plain) {
+        first_residual_(referee_.best_residuals().plain),
+        residual_(first_residual_) {
     workplace.log->info("{}, {}: CG with {} preconditioner, to a residual of {}",
                         counted(facts_.rows, "row"), counted(facts_.nonzeros, "nonzero"),
                         settings().is("solver.preconditioner", "jacobi") ? "the Jacobi" : "no",
@@ -69,6 +70,10 @@ class SolveSimulation final : public Simulation {
       write_vector<T>(*workplace_.comm, *path, vector_format_of(*path), referee_.solution());
     }
     if (solver_.status() == SolverStatus::converged) return {"complete", "converged"};
+    if (referee_.best_residuals().plain == first_residual_) {
+      workplace_.log->note(
+          "no iterate that was checked beat the first guess, so that is the best x");
+    }
     return {"not_converged", why_not(), ExitCode::not_converged};
   }
 
@@ -138,6 +143,7 @@ class SolveSimulation final : public Simulation {
   CsrMatrix<T> matrix_;
   Referee<T> referee_;
   ConjugateGradient<T> solver_;
+  double first_residual_;
   double residual_;  ///< the recurrence's latest
   bool finished_ = false;
   std::optional<double> condition_;
@@ -168,6 +174,8 @@ std::unique_ptr<Simulation> start_solve(const Workplace& workplace, const Hdf5Re
 
 }  // namespace
 
-Job solve_job() { return {complete_solve_settings, forecast_solve, start_solve}; }
+Job solve_job() {
+  return {"a solve", "solution.hdf5", false, complete_solve_settings, forecast_solve, start_solve};
+}
 
 }  // namespace sparsec

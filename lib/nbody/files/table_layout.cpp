@@ -1,72 +1,119 @@
 #include "nbody/files/table_layout.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "nbody/files/table_fields.hpp"
 
 namespace sparsec {
 namespace {
-
-using Fields = std::vector<std::string_view>;
 
 bool has(std::span<const Column> columns, Column column) {
   return std::ranges::find(columns, column) != columns.end();
 }
 
-/// A spreadsheet's error values start with # too, and a row that has one must not be passed over.
-bool is_comment(std::string_view text) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  return text.starts_with('#') &&
-         std::ranges::none_of(errors, [&](const char* error) { return text.starts_with(error); });
-}
+bool is_known(Column column) { return column != Column::ignored; }
 
-char separator_of(std::string_view line) {
-  line = line.substr(0, line.find('#'));
-  for (const char separator : {';', ','}) {
-    if (line.find(separator) != std::string_view::npos) return separator;
+/// Units, as in "x [kpc]" or "m (1e10 Msun)", are no columns.
+std::string without_brackets(std::string_view text) {
+  std::string plain;
+  int depth = 0;
+  for (const char c : text) {
+    if (c == '[' || c == '(') ++depth;
+    if (depth == 0) plain += c;
+    if ((c == ']' || c == ')') && depth > 0) --depth;
   }
-  return ' ';
+  return plain;
 }
 
-bool is_number(std::string_view field) {
-  std::string spelled(field);
-  std::ranges::replace(spelled, ',', '.');
-  return parse_real(spelled).has_value();
-}
-
+/// A line above the rows, read as if it named the columns.
 struct Header {
   std::string_view line;
-  Fields names;
+  std::vector<std::string> names;
   std::vector<Column> columns;
+
+  explicit Header(std::string_view text) : line(text) {
+    text.remove_prefix(std::min(text.find_first_not_of("# \t"), text.size()));
+    std::string plain = without_brackets(text);
+    if (is_comment(line))
+      std::ranges::replace_if(plain, [](char c) { return c == ',' || c == ';' || c == ':'; }, ' ');
+    Fields fields;
+    split_fields(plain, separator_of(plain), fields);
+    while (!fields.empty() && fields.back().empty()) fields.pop_back();
+    names.assign(fields.begin(), fields.end());
+    std::ranges::transform(fields, std::back_inserter(columns), column_named);
+  }
+
+  /// A comment may lead up to the names, as in "# The columns are m x y ...".
+  void drop_lead_in(std::size_t count) {
+    while (columns.size() > count && !is_known(columns.front())) {
+      columns.erase(columns.begin());
+      names.erase(names.begin());
+    }
+  }
 };
 
-/// A header is a line, perhaps a comment, that names x and y. Units in brackets are passed over.
-std::optional<Header> parse_header(std::string_view line) {
-  const std::string_view text = line.substr(std::min(line.find_first_not_of("# \t"), line.size()));
-  Header header{line};
-  const char separator = separator_of(text);
-  split_fields(text, separator, header.names);
-  if (separator == ' ') {
-    std::erase_if(header.names, [](auto name) { return name.find_first_of("[(") == 0; });
-  }
-  // A comment may lead up to the names, as in "# columns: m x y ...".
-  if (!header.names.empty() && header.names[0].ends_with(':'))
-    header.names.erase(header.names.begin());
-  for (const std::string_view name : header.names) header.columns.push_back(column_named(name));
-  if (!has(header.columns, Column::x) || !has(header.columns, Column::y)) return std::nullopt;
-  return header;
+/// What stands above the rows.
+struct Preamble {
+  std::vector<std::string_view> comments;
+  std::vector<std::string_view> titles;  ///< text that is neither a comment nor the header
+  std::optional<Header> header;
+  std::optional<std::string_view> first_row;
+};
+
+bool is_mostly_numbers(const Fields& fields) {
+  const auto numbers = std::ranges::count_if(fields, [](std::string_view field) {
+    return parse_real(field.substr(0, field.find(','))).has_value();
+  });
+  return 2 * numbers > std::ssize(fields);
 }
 
-std::vector<Column> default_columns(const TextFile& file, std::string_view row, std::size_t count) {
-  using enum Column;
-  if (count == 5) return {mass, x, y, vx, vy};
-  if (count == 7) return {mass, x, y, z, vx, vy, vz};
-  if (count == 8) return {id, mass, x, y, z, vx, vy, vz};
-  throw file.error(row,
-                   "this row has {} and the table has no header. Without one, 7 columns are "
-                   "\"m x y z vx vy vz\", 8 have \"id\" first and 5 are \"m x y vx vy\". Name the "
-                   "columns in a first line, or in particles.columns",
-                   counted(static_cast<GlobalIndex>(count), "column"));
+Preamble read_preamble(std::string_view text) {
+  Preamble preamble;
+  Fields fields;
+  while (const auto line = take_line(text)) {
+    if (is_comment(*line)) preamble.comments.push_back(*line);
+    split_fields(*line, separator_of(*line), fields);
+    if (fields.empty()) continue;
+    if (preamble.header || is_mostly_numbers(fields)) {
+      preamble.first_row = line;
+      break;
+    }
+    if (Header named(*line); has(named.columns, Column::x) && has(named.columns, Column::y)) {
+      preamble.header = std::move(named);
+    } else {
+      preamble.titles.push_back(*line);
+    }
+  }
+  return preamble;
+}
+
+/// Text may be skipped above a header, or in place of one if the columns are given. Anywhere else
+/// it could be a particle.
+void skip_titles(const TextFile& file, const Preamble& preamble, bool columns_given, Log& log) {
+  for (const std::string_view title : preamble.titles) {
+    const bool stands_for_header = columns_given && preamble.titles.size() == 1;
+    if (!preamble.header && !stands_for_header) {
+      throw file.error(title,
+                       "{} is neither a row of numbers nor a header that names m, x, y, vx and vy; "
+                       "correct it, start it with # to skip it, or set particles.columns",
+                       in_quotes(title));
+    }
+    log.note("{}: skipping {}", file.place(title), in_quotes(title));
+  }
+}
+
+/// The last comment that names all of `count` columns.
+std::optional<Header> header_in_comments(const Preamble& preamble, std::size_t count) {
+  std::optional<Header> found;
+  for (const std::string_view comment : preamble.comments) {
+    Header header(comment);
+    header.drop_lead_in(count);
+    if (header.columns.size() == count && !find_column_problem(header.columns)) found = header;
+  }
+  return found;
 }
 
 std::vector<Column> header_columns(const TextFile& file, const Header& header, Log& log) {
@@ -74,18 +121,61 @@ std::vector<Column> header_columns(const TextFile& file, const Header& header, L
     throw file.error(header.line, "{}; correct this header, or set particles.columns", *problem);
   }
   for (std::size_t k = 0; k < header.columns.size(); ++k) {
-    if (header.columns[k] != Column::ignored || header.names[k].empty()) continue;
+    if (is_known(header.columns[k]) || header.names[k].empty()) continue;
     log.note("{}: column {} is not used", file.place(header.line), in_quotes(header.names[k]));
   }
   return header.columns;
 }
 
+/// Whether a comment lists columns, and has them elsewhere than `assumed` does.
+bool contradicts(const Header& comment, std::span<const Column> assumed) {
+  std::vector<Column> known;
+  std::ranges::copy_if(comment.columns, std::back_inserter(known), is_known);
+  const bool names_each = comment.columns.size() == assumed.size() && known.size() >= 2;
+  if (names_each && (has(known, Column::mass) || has(known, Column::vx))) {
+    return !std::ranges::equal(comment.columns, assumed, [](Column named, Column column) {
+      return !is_known(named) || named == column;
+    });
+  }
+  const bool in_that_order = std::ranges::is_sorted(known) && std::ranges::includes(assumed, known);
+  return !find_column_problem(known) && !in_that_order;
+}
+
+std::vector<Column> default_columns(const TextFile& file, const Preamble& preamble,
+                                    std::string_view row, std::size_t count, Log& log) {
+  using enum Column;
+  std::vector<Column> columns;
+  if (count == 5) columns = {mass, x, y, vx, vy};
+  if (count == 7) columns = {mass, x, y, z, vx, vy, vz};
+  if (count == 8) columns = {id, mass, x, y, z, vx, vy, vz};
+  constexpr std::string_view remedy = "Name the columns in a first line, or in particles.columns";
+  if (columns.empty()) {
+    throw file.error(row,
+                     "this row has {} and the table has no header. Without one, 7 columns are "
+                     "\"m x y z vx vy vz\", 8 have \"id\" first and 5 are \"m x y vx vy\". {}",
+                     counted(static_cast<GlobalIndex>(count), "column"), remedy);
+  }
+  Fields names(count);
+  std::ranges::transform(columns, names.begin(),
+                         [](Column column) { return column_names[static_cast<int>(column)]; });
+  for (const std::string_view comment : preamble.comments) {
+    if (!contradicts(Header(comment), columns)) continue;
+    throw file.error(
+        comment, "this comment does not name all {} columns, nor agree with the usual \"{}\". {}",
+        count, fmt::join(names, " "), remedy);
+  }
+  log.info("{} has no header; its columns are taken as {}", file.name(), fmt::join(names, " "));
+  return columns;
+}
+
 }  // namespace
 
 Column column_named(std::string_view name) {
-  std::string plain = lower_case(trim(name.substr(0, name.find_first_of("[("))));
+  std::string plain = lower_case(trim(name));
   std::erase(plain, '_');
   if (plain == "mass") return Column::mass;
+  if (plain.starts_with("pos")) plain.erase(0, 3);
+  if (plain.starts_with("vel")) plain.erase(1, 2);
   return static_cast<Column>(std::ranges::find(column_names, plain) - column_names.begin());
 }
 
@@ -102,72 +192,24 @@ std::optional<std::string> find_column_problem(std::span<const Column> columns) 
   return std::nullopt;
 }
 
-void split_fields(std::string_view line, char separator, Fields& fields) {
-  fields.clear();
-  while (!(line = trim(line)).empty() && !is_comment(line)) {
-    const std::size_t closing = line.starts_with('"') ? line.find('"', 1) : std::string_view::npos;
-    const bool enclosed = closing != std::string_view::npos;
-    const auto* const end = std::find_if(
-        line.begin() + (enclosed ? closing : 0) + (line.starts_with('#') ? 1 : 0), line.end(),
-        [&](char c) { return c == separator || c == '#' || (separator == ' ' && c == '\t'); });
-    const std::string_view field = trim({line.begin(), end});
-    fields.push_back(enclosed && field.ends_with('"') ? trim(field.substr(1, field.size() - 2))
-                                                      : field);
-    line = {end == line.end() || *end == '#' ? end : end + 1, line.end()};
-  }
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
-}
-
 TableLayout find_table_layout(const TextFile& file, std::span<const Column> given, Log& log) {
-  TableLayout layout;
-  std::optional<Header> header;
-  bool header_is_comment = true;
-  std::optional<std::string_view> first_text;
+  const Preamble preamble = read_preamble(file.text());
+  skip_titles(file, preamble, !given.empty(), log);
+  if (!preamble.first_row) {
+    throw input_error("{} holds no particles: it has no row of numbers", file.name());
+  }
+  const std::string_view row = *preamble.first_row;
+  TableLayout layout{
+      separator_of(row), {given.begin(), given.end()}, {row.begin(), file.text().end()}};
+  if (!given.empty()) return layout;
+
   Fields fields;
-
-  // Comments, titles and a header may stand above the first row, which is mostly numbers.
-  for (std::string_view rest = file.text(); layout.rows.empty();) {
-    const auto line = take_line(rest);
-    if (!line) throw input_error("{} holds no particles: it has no row of numbers", file.name());
-
-    if (auto named = parse_header(*line); named && header_is_comment) {
-      header = std::move(named);
-      header_is_comment = is_comment(*line);
-      continue;
-    }
-    layout.separator = separator_of(*line);
-    split_fields(*line, layout.separator, fields);
-    if (fields.empty()) continue;
-    const auto numbers = std::ranges::count_if(fields, is_number);
-    if (2 * numbers > std::ssize(fields) || (numbers > 0 && !header_is_comment)) {
-      layout.rows = {line->begin(), file.text().end()};
-    } else if (!first_text) {
-      first_text = *line;
-    }
-  }
-
-  // A comment that only mentions x and y, or has other columns than the rows, is no header.
-  if (header && header_is_comment && header->columns.size() != fields.size()) {
-    if (given.empty() && !find_column_problem(header->columns)) {
-      log.note("{}: this comment is not taken as the header, since the rows have {} columns",
-               file.place(header->line), fields.size());
-    }
-    header.reset();
-  }
-  if (first_text && !header && given.empty()) {
-    throw file.error(*first_text,
-                     "{} is neither a row of numbers nor a header that names m, x, y, vx and vy; "
-                     "start it with # to skip it, or set particles.columns",
-                     in_quotes(*first_text));
-  }
-  if (first_text) log.note("{}: skipping {}", file.place(*first_text), in_quotes(*first_text));
-
-  if (!given.empty()) {
-    layout.columns.assign(given.begin(), given.end());
-  } else {
-    layout.columns = header ? header_columns(file, *header, log)
-                            : default_columns(file, layout.rows, fields.size());
-  }
+  split_fields(row, layout.separator, fields);
+  while (fields.back().empty()) fields.pop_back();
+  const auto header =
+      preamble.header ? preamble.header : header_in_comments(preamble, fields.size());
+  layout.columns = header ? header_columns(file, *header, log)
+                          : default_columns(file, preamble, row, fields.size(), log);
   return layout;
 }
 

@@ -1,4 +1,4 @@
-// How a particle table is split into fields, and which field is which.
+// Where the rows of a particle table start, and which column is which.
 #pragma once
 
 #include <array>
@@ -28,9 +28,6 @@ struct TableLayout {
   std::vector<Column> columns;
   std::string_view rows;  ///< the text from the first particle on
 };
-
-/// The fields of a line, without quotes, a trailing comment, or empty fields at its end.
-void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
 
 /// Columns that are given override those of a header.
 TableLayout find_table_layout(const TextFile& file, std::span<const Column> given, Log& log);

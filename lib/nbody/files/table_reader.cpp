@@ -6,6 +6,7 @@
 
 #include "comm/exchange.hpp"
 #include "core/text.hpp"
+#include "nbody/files/table_fields.hpp"
 
 namespace sparsec {
 namespace {
@@ -68,17 +69,14 @@ class RowParser {
     }
   }
 
-  /// Columns that are not used may be left empty at the end of a row.
-  void check_length(std::string_view line) const {
-    const std::span<const Column> columns = layout_->columns;
-    if (fields_.size() <= columns.size() &&
-        std::ranges::all_of(columns.subspan(fields_.size()),
-                            [](Column column) { return column == Column::ignored; })) {
-      return;
-    }
+  /// A row may end with separators.
+  void check_length(std::string_view line) {
+    const std::size_t columns = layout_->columns.size();
+    while (fields_.size() > columns && fields_.back().empty()) fields_.pop_back();
+    if (fields_.size() == columns) return;
     throw file_->error(line, "this row has {}, but the table has {}",
                        counted(std::ssize(fields_), "value"),
-                       counted(std::ssize(columns), "column"));
+                       counted(std::ssize(layout_->columns), "column"));
   }
 
   /// Spreadsheets that separate by semicolons write a decimal comma.
@@ -93,7 +91,7 @@ class RowParser {
 
   const TextFile* file_;
   const TableLayout* layout_;
-  std::vector<std::string_view> fields_;
+  Fields fields_;
   bool all_ids_usable_ = true;
   bool has_numeric_id_ = false;
   std::optional<std::string_view> named_id_;

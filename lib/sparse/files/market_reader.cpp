@@ -49,11 +49,11 @@ Entry<T> parse_entry(const TextFile& file, const MarketHeader& header, std::stri
           parse_index(file, column, "column", header.columns), parse_value<T>(file, value)};
 }
 
-/// Calls use(item) for each line of a coordinate file's share, or each word of a dense one's.
+/// Calls use(item) for each line, or for each word.
 template <class Use>
-void for_each_item(std::string_view share, bool dense, const Use& use) {
+void for_each_item(std::string_view share, bool by_words, const Use& use) {
   while (auto line = take_data_line(share)) {
-    if (!dense) {
+    if (!by_words) {
       use(*line);
       continue;
     }
@@ -153,10 +153,17 @@ void mirror(Symmetry symmetry, std::vector<Entry<T>>& entries) {
 /// Numbers with no header, one per line or all on one line.
 template <class T>
 std::vector<T> read_bare_numbers(const Communicator& comm, const TextFile& file, GlobalIndex rows) {
+  std::string_view after_first = file.text();
+  take_data_line(after_first);
+  const bool one_line = !take_data_line(after_first);
   std::vector<T> values;
   comm.agree([&] {
-    for_each_item(TextFile::share(comm, file.text()), true,
-                  [&](std::string_view word) { values.push_back(parse_value<T>(file, word)); });
+    for_each_item(TextFile::share(comm, file.text()), one_line, [&](std::string_view item) {
+      if (std::string_view rest = item; take_word(rest) != item) {
+        throw file.error(item, "expected one number on each line, but found {}", in_quotes(item));
+      }
+      values.push_back(parse_value<T>(file, item));
+    });
   });
   const GlobalIndex count = comm.sum(static_cast<GlobalIndex>(values.size()));
   if (count != rows) {

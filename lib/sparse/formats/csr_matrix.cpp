@@ -17,7 +17,7 @@ bool is_local(const MatrixRows<T>& rows, GlobalIndex column) {
 template <class T>
 std::vector<GlobalIndex> halo_columns_of(const Communicator& comm, const MatrixRows<T>& rows) {
   constexpr GlobalIndex limit = std::numeric_limits<LocalIndex>::max() - kernels::group_entries;
-  const GlobalIndex largest = comm.max<GlobalIndex>(std::max(rows.size(), rows.values.size()));
+  const auto largest = comm.max<GlobalIndex>(std::max(rows.size(), rows.values.size()));
   if (largest > limit) {
     throw input_error("one rank would hold {}, and the most is {}; use more ranks",
                       counted(largest, "entry"), limit);
@@ -26,7 +26,7 @@ std::vector<GlobalIndex> halo_columns_of(const Communicator& comm, const MatrixR
   std::ranges::copy_if(rows.columns, std::back_inserter(columns),
                        [&](GlobalIndex column) { return !is_local(rows, column); });
   std::ranges::sort(columns);
-  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+  columns.erase(std::ranges::unique(columns).begin(), columns.end());
   return columns;
 }
 

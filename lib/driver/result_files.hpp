@@ -1,0 +1,21 @@
+// The files that runs leave in an output folder. Only one rank may call these.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/log.hpp"
+#include "io/files.hpp"
+
+namespace sparsec {
+
+/// The files with names that sparsec writes. Others, such as logs, are none of its business.
+std::vector<Path> results_in(const Path& folder);
+
+/// Moves files into a new subfolder previous-<n> of their folder.
+void move_aside(std::span<const Path> files, Log& log);
+
+/// Removes the results that a killed run left half written.
+void remove_partial_results(const Path& folder);
+
+}  // namespace sparsec
