@@ -84,14 +84,16 @@ give_up() {
 }
 
 has_program apt-get || give_up "this system has no apt"
-echo "Installing with apt: ${missing[*]}" >&2
 as_root=(env DEBIAN_FRONTEND=noninteractive)
 if ((EUID != 0)); then
-  if ! has_program sudo || ! { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
-    give_up "you have no rights to install them"
+  has_program sudo || give_up "you have no rights to install them"
+  if ! sudo -n true 2>/dev/null; then
+    echo "Asking sudo for the right to install: ${missing[*]}" >&2
+    { [[ -t 0 ]] && sudo -v; } || give_up "you have no rights to install them"
   fi
   as_root=(sudo "${as_root[@]}")
 fi
+echo "Installing with apt: ${missing[*]}" >&2
 "${as_root[@]}" apt-get update -qq >&2 || echo "apt-get update failed; trying with the old lists" >&2
 "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
   give_up "apt could not install them"

@@ -1,5 +1,7 @@
 #include "driver/machine.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -35,6 +37,7 @@ Machine::Machine(const Communicator& comm, Settings& settings, Log& log)
       log_(&log),
       resources_(comm),
       threads_(thread_count(settings, resources_)) {
+  omp_set_num_threads(threads_);  // for the loops that prepare a problem, before there is a queue
   settings.resolve("run.threads", std::int64_t{comm.max(threads_)});
 }
 

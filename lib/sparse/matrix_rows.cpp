@@ -50,9 +50,9 @@ MatrixRows<T> assemble(const Communicator& comm, GlobalIndex rows, std::vector<E
 template <class T>
 std::vector<T> row_sums(const MatrixRows<T>& matrix) {
   std::vector<T> sums(matrix.size());
-  for (std::size_t row = 0; row < matrix.size(); ++row) {
+  for_each_row(matrix.size(), [&](std::size_t row) {
     for (const std::size_t entry : matrix.entries_of(row)) sums[row] += matrix.values[entry];
-  }
+  });
   return sums;
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <numeric>
 #include <ranges>
+#include <span>
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "core/host_array.hpp"
 
 namespace sparsec {
 
@@ -21,9 +24,9 @@ template <class T>
 struct MatrixRows {
   Partition partition;
   GlobalIndex first_row;
-  std::vector<std::size_t> row_starts;  ///< one more than there are rows
-  std::vector<GlobalIndex> columns;
-  std::vector<T> values;
+  HostArray<std::size_t> row_starts;  ///< one more than there are rows
+  HostArray<GlobalIndex> columns;
+  HostArray<T> values;
 
   std::size_t size() const { return row_starts.size() - 1; }
   GlobalIndex global_row(std::size_t row) const {
@@ -33,6 +36,21 @@ struct MatrixRows {
     return std::views::iota(row_starts[row], row_starts[row + 1]);
   }
 };
+
+/// Calls body(row) for each of so many rows, on all of this rank's threads if they are many.
+template <class Body>
+void for_each_row(std::size_t rows, const Body& body) {
+#pragma omp parallel for schedule(static) if (rows > 50000)
+  for (std::size_t row = 0; row < rows; ++row) body(row);
+}
+
+/// Sets `starts`, which has one element more than there are rows, for rows of length(row) entries.
+template <class Index, class Length>
+void lay_out_rows(std::span<Index> starts, const Length& length) {
+  starts[0] = 0;
+  for_each_row(starts.size() - 1, [&](std::size_t row) { starts[row + 1] = length(row); });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+}
 
 /// Sends each entry to the rank that owns its row. Entries at the same place are added, in the
 /// order of the ranks that gave them.

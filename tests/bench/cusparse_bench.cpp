@@ -18,8 +18,8 @@ void check(Status status) {
     throw run_error("a CUDA library call failed with {}", static_cast<int>(status));
 }
 
-template <class T>
-std::shared_ptr<T> on_gpu(const std::vector<T>& values) {
+template <class T, class Allocator>
+std::shared_ptr<T> on_gpu(const std::vector<T, Allocator>& values) {
   void* data = nullptr;
   check(cudaMalloc(&data, values.size() * sizeof(T)));
   check(cudaMemcpy(data, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));

@@ -23,6 +23,7 @@ std::vector<GlobalIndex> halo_columns_of(const Communicator& comm, const MatrixR
                       counted(largest, "entry"), limit);
   }
   std::vector<GlobalIndex> columns;
+  if (comm.size() == 1) return columns;
   std::ranges::copy_if(rows.columns, std::back_inserter(columns),
                        [&](GlobalIndex column) { return !is_local(rows, column); });
   std::ranges::sort(columns);
@@ -48,24 +49,22 @@ CsrMatrix<T>::CsrMatrix(const Communicator& comm, Queue& queue, const MatrixRows
 template <class T>
 void CsrMatrix<T>::fill_local_part(const MatrixRows<T>& rows, std::size_t entries) {
   local_ = {Buffer<LocalIndex>(rows.size() + 1), Buffer<LocalIndex>(entries), Buffer<T>(entries)};
-  // Clearing on all threads puts each page into the memory that is near the thread that reads it.
-  if (!queue_->has_device()) {
-    queue_->submit(kernels::Clear<LocalIndex>{}, write(local_.columns));
-    queue_->submit(kernels::Clear<T>{}, write(local_.values));
-  }
   const auto row_starts = queue_->on_host(write(local_.row_starts));
   const auto columns = queue_->on_host(write(local_.columns));
   const auto values = queue_->on_host(write(local_.values));
-  LocalIndex next = 0;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    row_starts[row] = next;
+  lay_out_rows(row_starts, [&](std::size_t row) {
+    return std::ranges::count_if(rows.entries_of(row), [&](std::size_t entry) {
+      return is_local(rows, rows.columns[entry]);
+    });
+  });
+  for_each_row(rows.size(), [&](std::size_t row) {
+    LocalIndex next = row_starts[row];
     for (const std::size_t entry : rows.entries_of(row)) {
       if (!is_local(rows, rows.columns[entry])) continue;
       columns[next] = static_cast<LocalIndex>(rows.columns[entry] - rows.first_row);
       values[next++] = rows.values[entry];
     }
-  }
-  row_starts.back() = next;
+  });
   queue_->assign(groups_, kernels::group_rows_of(row_starts));
 }
 

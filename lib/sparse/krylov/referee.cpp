@@ -18,11 +18,11 @@ RealOf<T> largest_magnitude(std::span<const T> values) {
 template <class T>
 std::vector<RealOf<T>> row_weights_of(const MatrixRows<T>& matrix) {
   std::vector<RealOf<T>> weights(matrix.size());
-  for (std::size_t row = 0; row < matrix.size(); ++row) {
+  for_each_row(matrix.size(), [&](std::size_t row) {
     const auto largest = largest_magnitude(
         std::span(matrix.values).subspan(matrix.row_starts[row], matrix.entries_of(row).size()));
     weights[row] = std::isnormal(largest) ? 1 / largest : 1;
-  }
+  });
   return weights;
 }
 

@@ -2,34 +2,46 @@
 
 namespace sparsec {
 
+namespace {
+
+/// Calls use(column) for each point of a row's stencil that lies inside the walls, in rising order.
+template <class Use>
+void for_each_column(const Grid& grid, GlobalIndex row, const Use& use) {
+  const auto [nx, ny, nz] = grid;
+  const GlobalIndex x = row % nx;
+  const GlobalIndex y = row / nx % ny;
+  const GlobalIndex z = row / nx / ny;
+  if (z > 0) use(row - nx * ny);
+  if (y > 0) use(row - nx);
+  if (x > 0) use(row - 1);
+  use(row);
+  if (x + 1 < nx) use(row + 1);
+  if (y + 1 < ny) use(row + nx);
+  if (z + 1 < nz) use(row + nx * ny);
+}
+
+}  // namespace
+
 template <class T>
 MatrixRows<T> poisson_matrix(const Communicator& comm, const Grid& grid) {
-  const auto [nx, ny, nz] = grid;
-  const Partition partition = Partition::even(nx * ny * nz, comm.size());
-  MatrixRows<T> matrix{partition, partition.begin(comm.rank()), {0}};
-  const std::size_t rows = partition.count(comm.rank());
-  matrix.row_starts.reserve(rows + 1);
-  matrix.columns.reserve(7 * rows);
-  matrix.values.reserve(7 * rows);
+  const Partition partition = Partition::even(grid[0] * grid[1] * grid[2], comm.size());
+  MatrixRows<T> matrix{partition, partition.begin(comm.rank())};
+  matrix.row_starts.resize(partition.count(comm.rank()) + 1);
+  lay_out_rows(std::span(matrix.row_starts), [&](std::size_t row) {
+    std::size_t length = 0;
+    for_each_column(grid, matrix.global_row(row), [&](GlobalIndex /*column*/) { ++length; });
+    return length;
+  });
 
-  const auto add_if = [&](bool inside, GlobalIndex column, T value) {
-    if (!inside) return;
-    matrix.columns.push_back(column);
-    matrix.values.push_back(value);
-  };
-  for (GlobalIndex row = matrix.first_row; row < partition.end(comm.rank()); ++row) {
-    const GlobalIndex x = row % nx;
-    const GlobalIndex y = row / nx % ny;
-    const GlobalIndex z = row / nx / ny;
-    add_if(z > 0, row - nx * ny, -1);
-    add_if(y > 0, row - nx, -1);
-    add_if(x > 0, row - 1, -1);
-    add_if(true, row, 6);
-    add_if(x + 1 < nx, row + 1, -1);
-    add_if(y + 1 < ny, row + nx, -1);
-    add_if(z + 1 < nz, row + nx * ny, -1);
-    matrix.row_starts.push_back(matrix.columns.size());
-  }
+  matrix.columns.resize(matrix.row_starts.back());
+  matrix.values.resize(matrix.row_starts.back());
+  for_each_row(matrix.size(), [&](std::size_t row) {
+    std::size_t entry = matrix.row_starts[row];
+    for_each_column(grid, matrix.global_row(row), [&](GlobalIndex column) {
+      matrix.columns[entry] = column;
+      matrix.values[entry++] = column == matrix.global_row(row) ? 6 : -1;
+    });
+  });
   return matrix;
 }
 

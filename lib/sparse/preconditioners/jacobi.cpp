@@ -7,13 +7,13 @@ namespace sparsec {
 template <class T>
 std::vector<RealOf<T>> inverse_diagonal(const MatrixRows<T>& matrix) {
   std::vector<RealOf<T>> inverse(matrix.size());
-  for (std::size_t row = 0; row < matrix.size(); ++row) {
+  for_each_row(matrix.size(), [&](std::size_t row) {
     for (const std::size_t entry : matrix.entries_of(row)) {
       if (matrix.columns[entry] == matrix.global_row(row)) {
         inverse[row] = 1 / std::abs(matrix.values[entry]);
       }
     }
-  }
+  });
   return inverse;
 }
 
