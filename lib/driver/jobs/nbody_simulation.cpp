@@ -163,6 +163,9 @@ class NbodySimulation final : public Simulation {
     const ScopedTimer timer(seconds_->read);
     Archive archive(*comm_, *queue_, checkpoint);
     fields(archive);
+    if (std::abs(grid_.dt) != std::abs(options_.dt)) {
+      grid_ = {time(), step_, std::copysign(options_.dt, grid_.dt)};
+    }
     const double written = snapshots_.written_until();
     const double reached = grid_.before(time(), written) ? written : time();
     if (reached != options_.start && grid_.before(options_.end, reached)) {
@@ -171,7 +174,7 @@ class NbodySimulation final : public Simulation {
           "time.end is {}, but the run in {} has already reached {}; use -o NEW or --fresh",
           options_.end, options_.folder.string(), reached);
     }
-    if (grid_.dt != options_.dt) grid_ = {time(), step_, options_.dt};
+    grid_.dt = options_.dt;  // a run that has not left its start may still turn round
   }
 
   void introduce(const Settings& settings, bool is_new) const {
