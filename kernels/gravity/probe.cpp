@@ -6,6 +6,7 @@
 #include "kernels/primitives/loops.hpp"
 
 namespace sparsec::kernels {
+namespace {
 namespace exact {
 
 #define SPARSEC_PAIR_INLINE SPARSEC_PORTABLE
@@ -13,7 +14,7 @@ namespace exact {
 #include "kernels/gravity/pair-inl.hpp"
 
 template <class Law>
-static SPARSEC_PORTABLE double force(const Law& law, double squared_distance) {
+SPARSEC_PORTABLE double force(const Law& law, double squared_distance) {
   const double s = squared_distance + law.floor;
   if constexpr (Law::has_core) {
     if (s < law.core) return law.inner(s).force;
@@ -22,6 +23,7 @@ static SPARSEC_PORTABLE double force(const Law& law, double squared_distance) {
 }
 
 }  // namespace exact
+}  // namespace
 
 template <class Law, class Context>
 void ProbeForces::run_with(const Context& backend, Views v) const {
