@@ -44,7 +44,8 @@ void describe_matrix(const Communicator& comm, const Path& path, Log& log) {
            counted(header.entries, "entry"));
   if (header.rows != header.columns || header.rows == 0) return;
 
-  const MatrixFacts facts = examine(comm, read_matrix<double>(comm, path, log));
+  Log silent;  // the header's notes are already given
+  const MatrixFacts facts = examine(comm, read_matrix<double>(comm, path, silent));
   log.info("  {}, {:.1f} per row", counted(facts.nonzeros, "nonzero"),
            static_cast<double>(facts.nonzeros) / static_cast<double>(facts.rows));
   const char* const otherwise = facts.triangular ? "triangular" : "not symmetric";

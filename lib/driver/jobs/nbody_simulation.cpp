@@ -58,7 +58,7 @@ class NbodySimulation final : public Simulation {
     const std::int64_t first = step_;
     const std::int64_t output_step = grid_.locate(next_snapshot().value_or(options_.end)).step;
     const std::int64_t last = std::min(first + max_steps, output_step);
-    row_steps_.clear();
+    std::vector<std::int64_t> row_steps;
     while (step_ < last && conservation_.has_room()) {
       const bool row_due = diagnostics.due(++step_);
       has_potentials_ = row_due || step_ == output_step;
@@ -66,15 +66,15 @@ class NbodySimulation final : public Simulation {
           particles_, {step_, grid_.dt, has_potentials_ ? Potentials::compute : Potentials::skip});
       if (!row_due) continue;
       conservation_.measure(particles_);
-      row_steps_.push_back(step_);
+      row_steps.push_back(step_);
     }
 
     const auto fault = find_fault(*comm_, *queue_, particles_);
     const std::vector<Integrals> rows = conservation_.collect();
     for (std::size_t k = 0; k < rows.size(); ++k) {
-      if (fault && row_steps_[k] >= fault->step) break;
-      latest_ = checked(rows[k], row_steps_[k]);
-      add_row(diagnostics, row_steps_[k], grid_.time(row_steps_[k]));
+      if (fault && row_steps[k] >= fault->step) break;
+      latest_ = checked(rows[k], row_steps[k]);
+      add_row(diagnostics, row_steps[k], grid_.time(row_steps[k]));
     }
     if (fault) throw failure(*fault);
     return step_ - first;
@@ -272,7 +272,6 @@ class NbodySimulation final : public Simulation {
   double between_time_ = 0;
 
   Conservation conservation_;
-  std::vector<std::int64_t> row_steps_;  ///< of the measurements that wait
   Integrals latest_{};
   ForceError force_error_;
   double force_seconds_ = 0;
