@@ -3,6 +3,10 @@ sparsec_layer(kernels
   ON sparsec_core OpenMP::OpenMP_CXX
   USES hwy::hwy)
 
+# AVX-512, AVX2, NEON and a baseline are enough; each further target lengthens the build.
+target_compile_definitions(sparsec_kernels PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)>")
+
 sparsec_portable_sources(sparsec_kernels
   gravity/probe.cpp
   particles/motion.cpp

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
 #include "core/vec3.hpp"
 
 namespace sparsec {
@@ -20,6 +24,25 @@ SPARSEC_PORTABLE Field operator+(const Field& a, const Field& b) {
   return {a.acceleration + b.acceleration, a.potential + b.potential};
 }
 
+/// The size against which the error of an acceleration is judged: its own, unless the pulls all but
+/// cancel. By Cauchy's inequality, potential^2 / (G M) is a lower bound on the sum of their sizes.
+SPARSEC_PORTABLE double acceleration_scale(const Field& field, double total_mass_times_g) {
+  constexpr double least_share = 0.02;
+  const double typical =
+      total_mass_times_g > 0 ? field.potential / total_mass_times_g * field.potential : 0;
+  return std::fmax(norm(field.acceleration), least_share * typical);
+}
+
+/// GADGET's files have this many types of particle.
+constexpr int particle_types = 6;
+
+/// The small facts that travel with a particle.
+struct alignas(4) Label {
+  std::uint8_t type;
+  bool dormant;        ///< it pulls on the others, but its own field is not wanted
+  std::uint16_t work;  ///< what its last force cost, by which the tree balances the ranks
+};
+
 /// The acceleration due to a mass m at offset d, where r = |d| and eps is the softening length.
 enum class SofteningKernel {
   plummer,   ///< G m d / (r^2 + eps^2)^1.5
@@ -31,6 +54,23 @@ struct ForceLaw {
   double gravitational_constant = 1;
   double softening = 0;
   SofteningKernel kernel = SofteningKernel::plummer;
+};
+
+/// A force law whose softening depends on the types of the two particles.
+struct TypedLaw {
+  double gravitational_constant = 1;
+  std::array<double, particle_types> softenings{};
+  SofteningKernel kernel = SofteningKernel::plummer;
+
+  static TypedLaw uniform(const ForceLaw& law) {
+    TypedLaw typed{law.gravitational_constant, {}, law.kernel};
+    typed.softenings.fill(law.softening);
+    return typed;
+  }
+
+  SPARSEC_PORTABLE ForceLaw between(int type, int other_type) const {
+    return {gravitational_constant, std::max(softenings[type], softenings[other_type]), kernel};
+  }
 };
 
 }  // namespace sparsec

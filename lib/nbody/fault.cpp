@@ -87,7 +87,8 @@ std::optional<std::string> find_coincidence(const Communicator& comm,
   };
   std::vector<Placed> sorted;
   sorted.reserve(particles.size());
-  for (const auto& [id, mass, r, velocity] : particles) sorted.push_back({{r.x, r.y, r.z}, id});
+  for (const auto& [id, mass, r, velocity, type] : particles)
+    sorted.push_back({{r.x, r.y, r.z}, id});
   sorted = sort_across_ranks(comm, std::move(sorted), &Placed::place);
 
   std::optional<std::array<std::uint64_t, 2>> ids;

@@ -7,10 +7,12 @@ namespace sparsec {
 Particles::Particles(Queue& queue, std::span<const Particle> particles) {
   resize(particles.size());
   const auto id_view = queue.on_host(write(ids));
+  const auto label_view = queue.on_host(write(labels));
   const auto body_view = queue.on_host(write(bodies));
   const auto velocity_view = queue.on_host(write(velocities));
   for (std::size_t i = 0; i < particles.size(); ++i) {
     id_view[i] = particles[i].id;
+    label_view[i] = {.type = particles[i].type};
     body_view[i] = {particles[i].position, particles[i].mass};
     velocity_view[i] = particles[i].velocity;
   }
@@ -19,6 +21,7 @@ Particles::Particles(Queue& queue, std::span<const Particle> particles) {
 
 void Particles::resize(std::size_t count) {
   ids.resize(count);
+  labels.resize(count);
   bodies.resize(count);
   velocities.resize(count);
   fields.resize(count);
@@ -28,6 +31,7 @@ Particles Particles::clone(Queue& queue) const {
   Particles copy(queue, {});
   copy.resize(size());
   queue.submit(kernels::Copy<std::uint64_t>{}, read(ids), write(copy.ids));
+  queue.submit(kernels::Copy<Label>{}, read(labels), write(copy.labels));
   queue.submit(kernels::Copy<Body>{}, read(bodies), write(copy.bodies));
   queue.submit(kernels::Copy<Vec3>{}, read(velocities), write(copy.velocities));
   queue.submit(kernels::Copy<Field>{}, read(fields), write(copy.fields));
@@ -39,6 +43,7 @@ void Particles::archive_fields(const Communicator& comm, Archive& archive) {
   archive.value("particles", total);
   if (archive.restoring()) resize(Partition::even(total, comm.size()).count(comm.rank()));
   archive.rows<std::uint64_t>("ids", ids);
+  archive.rows<std::uint32_t>("labels", labels);
   archive.rows<double>("positions_and_masses", bodies);
   archive.rows<double>("velocities", velocities);
 }

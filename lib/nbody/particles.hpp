@@ -16,11 +16,13 @@ struct Particle {
   double mass;
   Vec3 position;
   Vec3 velocity;
+  std::uint8_t type = 1;
 };
 
-/// One rank's particles. Over all ranks, in rank order, their ids rise.
+/// One rank's particles. Gravity may reorder them, and move them between ranks.
 struct Particles {
   Buffer<std::uint64_t> ids;
+  Buffer<Label> labels;
   Buffer<Body> bodies;
   Buffer<Vec3> velocities;
   Buffer<Field> fields;

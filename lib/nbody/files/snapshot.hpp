@@ -5,9 +5,6 @@
 
 namespace sparsec {
 
-/// GADGET's files have this many types of particle.
-constexpr int particle_types = 6;
-
 struct SnapshotOptions {
   int type = 1;
   bool with_acceleration = false;
