@@ -1,5 +1,13 @@
 sparsec_layer(kernels
-  SOURCES gravity/direct_cpu.cpp gravity/tile_pair_cpu.cpp primitives/scan_cpu.cpp sparse/csr_cpu.cpp
+  SOURCES
+    gravity/direct_cpu.cpp
+    gravity/tile_pair_cpu.cpp
+    primitives/scan_cpu.cpp
+    primitives/sort_cpu.cpp
+    sparse/csr_cpu.cpp
+    tree/far_field_cpu.cpp
+    tree/near_field_cpu.cpp
+    tree/traverse_cpu.cpp
   ON sparsec_core OpenMP::OpenMP_CXX
   USES hwy::hwy)
 
@@ -13,10 +21,21 @@ sparsec_portable_sources(sparsec_kernels
   primitives/elements.cpp
   sparse/cg.cpp
   sparse/halo_rows.cpp
+  tree/build.cpp
+  tree/domain.cpp
+  tree/exports.cpp
+  tree/keys.cpp
+  tree/shifts.cpp
   vector/residual.cpp)
 
 if(SPARSEC_HAS_CUDA)
-  target_sources(sparsec_kernels PRIVATE gravity/direct.cu primitives/scan.cu sparse/csr.cu)
+  target_sources(sparsec_kernels PRIVATE
+    gravity/direct.cu
+    primitives/cub.cu
+    sparse/csr.cu
+    tree/far_field.cu
+    tree/near_field.cu
+    tree/traverse.cu)
 endif()
 
 # The pair arithmetic spells out each fused multiply-add. If the compilers added their own, they

@@ -38,7 +38,12 @@ struct Frame {
   SPARSEC_PORTABLE Point<Real> point(In<Body> bodies, std::size_t i) const {
     constexpr auto far = static_cast<Real>(std::is_same_v<Real, float> ? 1e18 : 1e60);
     if (i >= bodies.size()) return {far, far, far, 0};
-    const Body body = bodies[i];
+    return point<Real>(bodies[i]);
+  }
+
+  template <class Real>
+  SPARSEC_PORTABLE Point<Real> point(const Body& stored) const {
+    const Body body = stored;  // one wide load
     const Vec3 at = per_length * (body.position - origin);
     return {static_cast<Real>(at.x), static_cast<Real>(at.y), static_cast<Real>(at.z),
             static_cast<Real>(per_mass * body.mass)};

@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "kernels/gravity/body.hpp"
 #include "kernels/primitives/loops.hpp"
+#include "kernels/primitives/search.hpp"
 
 namespace sparsec::kernels {
 
@@ -54,6 +56,12 @@ void Gather<T>::run(const Backend& backend, Views v) const {
       SPARSEC_LAMBDA(std::size_t i) { v.target[i] = v.source[v.indices[i]]; });
 }
 
+void FindStarts::run(const Backend& backend, Views v) const {
+  for_each(
+      backend, v.starts.size(),
+      SPARSEC_LAMBDA(std::uint64_t k) { v.starts[k] = count_below(v.keys, k); });
+}
+
 void ListFlagged::run(const Backend& backend, Views v) const {
   for_each(
       backend, v.flags.size(), SPARSEC_LAMBDA(std::size_t i) {
@@ -63,5 +71,11 @@ void ListFlagged::run(const Backend& backend, Views v) const {
 
 template struct Gather<float>;
 template struct Gather<double>;
+template struct Gather<std::uint64_t>;
+template struct Gather<LocalIndex>;
+template struct Gather<Vec3>;
+template struct Gather<Body>;
+template struct Gather<Field>;
+template struct Gather<Label>;
 
 }  // namespace sparsec::kernels

@@ -53,6 +53,18 @@ struct Gather {
   void run(const Cuda& backend, Views v) const;
 };
 
+/// starts[k] = how many of the sorted keys are below k.
+struct FindStarts {
+  static constexpr const char* name = "find starts";
+
+  struct Views {
+    In<std::uint64_t> keys;
+    Out<LocalIndex> starts;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
 /// The last step of a compaction: indices[offsets[i]] = i wherever flags[i] is 1.
 struct ListFlagged {
   static constexpr const char* name = "list flagged";

@@ -39,6 +39,17 @@ void for_each_piece(const Cpu& cpu, std::size_t pieces, const Body& body) {
   for (std::size_t piece = 0; piece < pieces; ++piece) work(piece);
 }
 
+/// Calls body(share) for short runs of the indices below `count`, whose costs may differ widely.
+template <class Body>
+void for_each_uneven(const Cpu& cpu, std::size_t count, const Body& body) {
+  constexpr std::size_t run = 32;
+#pragma omp parallel for schedule(dynamic) num_threads(cpu.threads) if (count > run)
+  for (std::size_t first = 0; first < count; first += run) {
+    body(Share(first, std::min(first + run, count)));
+    if (cpu.poll && omp_get_thread_num() == 0) cpu.poll();
+  }
+}
+
 inline std::size_t share_count(std::size_t count) {
   return std::max<std::size_t>(1, divide_up(count, share_length));
 }

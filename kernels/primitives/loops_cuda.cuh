@@ -50,6 +50,24 @@ __device__ Value warp_sum(Value value) {
   return value;
 }
 
+/// The sum of this lane's value and those of the lanes before it.
+__device__ inline unsigned warp_running_sum(unsigned value) {
+  for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+    const unsigned earlier = __shfl_up_sync(all_lanes, value, distance);
+    if (threadIdx.x % warp_size >= distance) value += earlier;
+  }
+  return value;
+}
+
+/// Of runs laid end to end, one per lane, the lane whose run holds this place; else the last lane.
+__device__ inline unsigned lane_holding(unsigned place, unsigned own_end) {
+  unsigned lane = 0;
+  for (unsigned step = warp_size / 2; step > 0; step /= 2) {
+    if (__shfl_sync(all_lanes, own_end, lane + step - 1) <= place) lane += step;
+  }
+  return lane;
+}
+
 /// The sum over a block, valid in thread 0. A barrier must lie between two calls.
 template <class Value>
 __device__ Value block_sum(Value value) {

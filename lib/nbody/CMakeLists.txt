@@ -11,4 +11,10 @@ sparsec_layer(nbody
     integrators/integrator.cpp
     models/plummer.cpp
     particles.cpp
+    tree/curve_order.cpp
+    tree/domain.cpp
+    tree/fmm.cpp
+    tree/interactions.cpp
+    tree/remote_sources.cpp
+    tree/tree.cpp
   ON sparsec_io)

@@ -16,6 +16,7 @@ Particles::Particles(Queue& queue, std::span<const Particle> particles) {
     body_view[i] = {particles[i].position, particles[i].mass};
     velocity_view[i] = particles[i].velocity;
   }
+  queue.submit(kernels::Clear<Field>{}, write(fields));
   queue.set(fault, kernels::Fault{});
 }
 
@@ -36,6 +37,19 @@ Particles Particles::clone(Queue& queue) const {
   queue.submit(kernels::Copy<Vec3>{}, read(velocities), write(copy.velocities));
   queue.submit(kernels::Copy<Field>{}, read(fields), write(copy.fields));
   return copy;
+}
+
+void Particles::rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra) {
+  const auto gather = [&]<class T>(Buffer<T>& values) {
+    Buffer<T> gathered(order.size() + extra);
+    queue.submit(kernels::Gather<T>{}, read(order), read(values), write(gathered));
+    values = std::move(gathered);
+  };
+  gather(bodies);
+  gather(fields);
+  gather(labels);
+  gather(velocities);
+  gather(ids);
 }
 
 void Particles::archive_fields(const Communicator& comm, Archive& archive) {

@@ -28,13 +28,16 @@ struct Particles {
   Buffer<Field> fields;
   Buffer<kernels::Fault> fault;
 
-  /// The fields are left for gravity to fill.
+  /// The fields are zero until gravity fills them.
   Particles(Queue& queue, std::span<const Particle> particles);
 
   std::size_t size() const { return ids.size(); }
 
   /// A copy that can be advanced on its own.
   Particles clone(Queue& queue) const;
+
+  /// Keeps these particles in this order, followed by room for `extra` more.
+  void rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra = 0);
 
   /// Restoring spreads them evenly over the ranks, and leaves the fields for gravity to fill.
   void archive_fields(const Communicator& comm, Archive& archive);

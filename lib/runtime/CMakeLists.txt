@@ -1,5 +1,5 @@
 sparsec_layer(runtime
-  SOURCES arena.cpp compact.cpp device_worker.cpp placement.cpp pool.cpp queue.cpp streams.cpp
+  SOURCES arena.cpp compact.cpp keyed_order.cpp device_worker.cpp placement.cpp pool.cpp queue.cpp streams.cpp
           topology.cpp
   ON sparsec_kernels
   USES PkgConfig::hwloc)

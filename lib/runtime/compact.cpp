@@ -5,12 +5,14 @@
 
 namespace sparsec {
 
+Offsets::Offsets(Queue& queue, const Buffer<LocalIndex>& counts) : starts(counts.size()), total(1) {
+  queue.submit(kernels::ExclusiveScan{}, read(counts), write(starts), write(total));
+}
+
 Buffer<LocalIndex> compact(Queue& queue, const Buffer<LocalIndex>& flags) {
-  Buffer<LocalIndex> offsets(flags.size());
-  Buffer<LocalIndex> total(1);
-  queue.submit(kernels::ExclusiveScan{}, read(flags), write(offsets), write(total));
-  Buffer<LocalIndex> indices(queue.fetch(total)[0]);
-  queue.submit(kernels::ListFlagged{}, read(flags), read(offsets), write(indices));
+  const Offsets offsets(queue, flags);
+  Buffer<LocalIndex> indices(queue.fetch(offsets.total)[0]);
+  queue.submit(kernels::ListFlagged{}, read(flags), read(offsets.starts), write(indices));
   return indices;
 }
 

@@ -1,0 +1,117 @@
+// Sharing out the curve among the ranks by counted work, and moving particles to their owners.
+#pragma once
+
+#include "kernels/tree/curve.hpp"
+#include "kernels/tree/traverse.hpp"
+
+namespace sparsec::kernels {
+
+/// What the parts of an evaluation cost, in pairs of the near field.
+struct Prices {
+  double far;
+  double point;
+  double particle;  ///< its key, sort and shifts
+
+  /// Label::work counts in this many pairs.
+  static constexpr double work_unit = 16;
+
+  double of(const Tally& tally, std::size_t particles) const {
+    return static_cast<double>(tally.pairs) + far * static_cast<double>(tally.far) +
+           point * static_cast<double>(tally.points) + particle * static_cast<double>(particles);
+  }
+};
+
+/// Shares the cost of each cell's lists among the particles that it serves.
+struct ChargeWork {
+  static constexpr const char* name = "charge work";
+  Prices prices;
+  LocalIndex leaves;
+  bool adds;  ///< to the particles' work, which is otherwise replaced
+
+  struct Views {
+    In<Node> nodes;
+    In<Target> targets;
+    In<Lists> lists;
+    Out<Label> labels;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+/// A stretch of particles, which are neighbours on the curve if they were sorted lately.
+struct WorkSample {
+  Vec3 position;  ///< of the middle one
+  double work;
+};
+
+struct SampleWork {
+  static constexpr const char* name = "sample work";
+
+  struct Views {
+    In<Body> bodies;
+    In<Label> labels;
+    Out<WorkSample> samples;  ///< no more than there are particles
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+/// Keys by which to sort the particles: 0 for one that stays, else 1 + its owner.
+struct FindOwners {
+  static constexpr const char* name = "find owners";
+  Grid grid;
+  LocalIndex rank;
+
+  struct Views {
+    In<DeepKey> cuts;  ///< where each rank after the first begins
+    In<Body> bodies;
+    Out<std::uint64_t> keys;
+    Out<LocalIndex> order;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+struct Migrant {
+  Body body;
+  Field field;
+  Vec3 velocity;
+  std::uint64_t id;
+  Label label;
+};
+
+template <template <class> class View>
+struct ParticleViews {
+  View<Body> bodies;
+  View<Field> fields;
+  View<Vec3> velocities;
+  View<std::uint64_t> ids;
+  View<Label> labels;
+};
+
+/// Takes the particles at the end of `order`.
+struct PackMigrants {
+  static constexpr const char* name = "pack migrants";
+
+  struct Views {
+    In<LocalIndex> order;
+    ParticleViews<In> particles;
+    Out<Migrant> migrants;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+/// Fills the end of the particles' arrays.
+struct UnpackMigrants {
+  static constexpr const char* name = "unpack migrants";
+
+  struct Views {
+    In<Migrant> migrants;
+    ParticleViews<Out> particles;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+}  // namespace sparsec::kernels

@@ -1,0 +1,56 @@
+// The terms x^a y^b z^c of a Cartesian expansion, as types, so that loops over them unroll and
+// every coefficient can live in a register. Terms are numbered by rising degree a + b + c.
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "core/portable.hpp"
+
+namespace sparsec::kernels {
+
+SPARSEC_PORTABLE constexpr int terms_up_to(int degree) {
+  return (degree + 1) * (degree + 2) * (degree + 3) / 6;
+}
+
+SPARSEC_PORTABLE constexpr int term_index(int a, int b, int c) {
+  return terms_up_to(a + b + c - 1) + (b + c) * (b + c + 1) / 2 + c;
+}
+
+/// Axis 0 is x.
+SPARSEC_PORTABLE constexpr int term_power(int index, int axis) {
+  int degree = 0;
+  while (terms_up_to(degree) <= index) ++degree;
+  int c = index - terms_up_to(degree - 1);
+  int rest = 0;
+  while (c > rest) c -= ++rest;
+  if (axis == 0) return degree - rest;
+  return axis == 1 ? rest - c : c;
+}
+
+template <int Index>
+struct Term {
+  static constexpr int index = Index;
+  static constexpr int a = term_power(Index, 0);
+  static constexpr int b = term_power(Index, 1);
+  static constexpr int c = term_power(Index, 2);
+  static constexpr int degree = a + b + c;
+
+  template <int Axis>
+  static constexpr int power = term_power(Index, Axis);
+
+  /// The term whose power along the axis is greater by `Steps`.
+  template <int Axis, int Steps>
+  static constexpr int moved = term_index(a + (Axis == 0 ? Steps : 0), b + (Axis == 1 ? Steps : 0),
+                                          c + (Axis == 2 ? Steps : 0));
+
+  template <class Other>
+  static constexpr int times = term_index(a + Other::a, b + Other::b, c + Other::c);
+
+  /// The axis of the least power above zero, along which recurrences are shortest.
+  static constexpr int axis = a > 0 && (b == 0 || a <= b) && (c == 0 || a <= c) ? 0
+                              : b > 0 && (c == 0 || b <= c)                     ? 1
+                                                                                : 2;
+};
+
+}  // namespace sparsec::kernels

@@ -1,0 +1,102 @@
+#include "nbody/tree/domain.hpp"
+
+#include <algorithm>
+
+#include "comm/exchange.hpp"
+#include "runtime/keyed_order.hpp"
+
+namespace sparsec {
+namespace {
+
+/// A cut is placed to within about one sample, but every rank sorts every rank's samples.
+std::size_t samples_per_rank(int ranks) { return std::clamp(65536 / ranks, 64, 512); }
+
+template <template <class> class View, class Mark>
+auto views_of(Particles& particles, const Mark& mark) {
+  return group<kernels::ParticleViews<View>>(mark(particles.bodies), mark(particles.fields),
+                                             mark(particles.velocities), mark(particles.ids),
+                                             mark(particles.labels));
+}
+
+}  // namespace
+
+std::size_t Domain::settle(const Communicator& comm, Queue& queue, Particles& particles,
+                           const kernels::Grid& grid) {
+  if (!balanced_ || grid != grid_ || std::ssize(cuts_) + 1 != comm.size()) {
+    grid_ = grid;
+    cut(comm, queue, particles);
+  }
+  Buffer<kernels::DeepKey> cuts;
+  queue.assign(cuts, cuts_);
+  KeyedOrder by_owner(particles.size());
+  queue.submit(kernels::FindOwners{grid, static_cast<LocalIndex>(comm.rank())}, read(cuts),
+               read(particles.bodies), write(by_owner.keys), write(by_owner.order));
+  const Buffer<LocalIndex> groups = by_owner.sort_into_groups(queue, 1 + comm.size());
+  const LocalIndex staying = queue.fetch(groups)[1];
+  std::vector<LocalIndex> out_starts;
+  for (const LocalIndex start : queue.fetch(groups).subspan(1)) {
+    out_starts.push_back(start - staying);
+  }
+
+  Buffer<kernels::Migrant> leaving(out_starts.back());
+  queue.submit(kernels::PackMigrants{}, read(by_owner.order),
+               views_of<kernels::In>(particles, [](auto& buffer) { return read(buffer); }),
+               write(leaving));
+  const std::vector<LocalIndex> in_starts = exchange_starts(comm, out_starts);
+  Buffer<kernels::Migrant> arriving(in_starts.back());
+  if (leaving.empty() && arriving.empty()) return 0;
+
+  Transfers transfers(comm, Channel::exchange);
+  start_exchange<kernels::Migrant>(transfers, {queue.fetch(leaving), out_starts},
+                                   {queue.on_host(write(arriving)), in_starts});
+  by_owner.order.resize(staying);
+  particles.rearrange(queue, by_owner.order, arriving.size());
+  transfers.wait();
+  queue.submit(kernels::UnpackMigrants{}, read(arriving),
+               views_of<kernels::Out>(particles, [](auto& buffer) { return read_write(buffer); }));
+  return leaving.size() * sizeof(kernels::Migrant);
+}
+
+void Domain::note_imbalance(double imbalance) {
+  constexpr double tolerated = 1.03;
+  balanced_ = imbalance <= tolerated;
+}
+
+void Domain::fields(Archive& archive) {
+  archive.list<std::uint64_t>("domain_cuts", cuts_);
+  archive.value("domain_balanced", balanced_);
+  archive.value("grid_corner_x", grid_.corner.x);
+  archive.value("grid_corner_y", grid_.corner.y);
+  archive.value("grid_corner_z", grid_.corner.z);
+  archive.value("grid_exponent", grid_.exponent);
+}
+
+void Domain::cut(const Communicator& comm, Queue& queue, const Particles& particles) {
+  struct Stretch {
+    kernels::DeepKey middle;
+    double work;
+  };
+  Buffer<kernels::WorkSample> samples(std::min(particles.size(), samples_per_rank(comm.size())));
+  queue.submit(kernels::SampleWork{}, read(particles.bodies), read(particles.labels),
+               write(samples));
+  std::vector<Stretch> stretches;
+  for (const auto& [position, work] : queue.fetch(samples)) {
+    stretches.push_back({grid_.deep_key(position), work});
+  }
+  stretches = comm.gather_lists<Stretch>(stretches);
+  std::ranges::stable_sort(stretches, {}, &Stretch::middle);
+
+  double total = 0;
+  for (const Stretch& stretch : stretches) total += stretch.work;
+  cuts_.clear();
+  double passed = 0;
+  for (const Stretch& stretch : stretches) {
+    passed += stretch.work;
+    while (std::ssize(cuts_) + 1 < comm.size() &&
+           passed * comm.size() > total * static_cast<double>(cuts_.size() + 1)) {
+      cuts_.push_back(stretch.middle);
+    }
+  }
+}
+
+}  // namespace sparsec

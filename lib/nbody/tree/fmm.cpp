@@ -1,0 +1,161 @@
+#include "nbody/tree/fmm.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/tree/far_field.hpp"
+#include "kernels/tree/keys.hpp"
+#include "kernels/tree/near_field.hpp"
+#include "kernels/tree/shifts.hpp"
+
+namespace sparsec {
+namespace {
+
+double knob(const char* name, double value) {
+  const char* text = std::getenv(name);
+  return text ? std::atof(text) : value;
+}
+
+/// In these units the box is 2^30 wide, so a float holds 1 / r^3 down to 2^-70 of it.
+constexpr int box_exponent = 30;
+constexpr int deepest_in_single = 80;
+
+double inverse_power_of_two(double value) {
+  return value > 0 ? std::ldexp(1.0, -std::ilogb(value)) : 1.0;
+}
+
+kernels::Extent measure_extent(const Communicator& comm, Queue& queue, const Particles& particles) {
+  Buffer<kernels::Extent> extent(1);
+  queue.submit(kernels::MeasureExtent{}, read(particles.bodies), read(particles.fault),
+               write(extent));
+  return comm.sum(queue.fetch(extent)[0]);
+}
+
+/// The same on every device, so that they share out the particles alike.
+kernels::Prices prices_of(kernels::Expansion expansion) {
+  const double terms = kernels::terms_up_to(expansion.order);
+  return {.far = 2 * terms, .point = terms / 2, .particle = 600};
+}
+
+kernels::Tally operator+(const kernels::Tally& a, const kernels::Tally& b) {
+  return {a.entries + b.entries, a.far + b.far, a.pairs + b.pairs, a.points + b.points};
+}
+
+TreeCost cost_over_ranks(const Communicator& comm, const TreeCost& own) {
+  TreeCost cost;
+  double busiest = 0;
+  for (const TreeCost& rank : comm.gather(own)) {
+    cost.tally = cost.tally + rank.tally;
+    cost.work += rank.work;
+    cost.bytes_sent = std::max(cost.bytes_sent, rank.bytes_sent);
+    busiest = std::max(busiest, rank.work);
+  }
+  cost.imbalance = busiest * comm.size() / cost.work;
+  return cost;
+}
+
+}  // namespace
+
+Fmm::Fmm(const Communicator& comm, Queue& queue, const TypedLaw& law)
+    : comm_(&comm),
+      queue_(&queue),
+      gravitational_constant_(law.gravitational_constant),
+      classes_(kernels::SofteningClasses::of(law)),
+      tree_(queue),
+      interactions_(queue),
+      remote_(comm, queue) {}
+
+std::optional<TreeCost> Fmm::evaluate(Particles& particles, const TreeSettings& settings,
+                                      Domain& domain) {
+  const kernels::Extent extent = measure_extent(*comm_, *queue_, particles);
+  if (extent.faults > 0 || extent.particles == 0) return std::nullopt;
+  const auto grid = kernels::Grid::around(extent.box.low, extent.box.high);
+  const bool shared = comm_->size() > 1;
+
+  std::size_t bytes = shared ? domain.settle(*comm_, *queue_, particles, grid) : 0;
+  const Pass pass = build(particles, settings, grid, extent.mass);
+  if (shared) bytes += remote_.start(tree_, particles, pass.acceptance, pass.field.expansion);
+
+  kernels::Tally tally{};
+  if (!tree_.empty()) {
+    const Queue::Polling polling(*queue_, [this] { remote_.poll(); });
+    tally = interact(particles, pass, tree_.sources(), particles.bodies);
+  }
+  if (shared) remote_.finish();
+  if (!remote_.sources().roots.empty()) {
+    tally = tally + interact(particles, pass, remote_.sources(), remote_.bodies());
+  }
+  if (!tree_.empty()) descend(particles, pass);
+
+  const TreeCost cost = cost_over_ranks(
+      *comm_, {tally, pass.prices.of(tally, particles.size()), 1, static_cast<double>(bytes)});
+  domain.note_imbalance(cost.imbalance);
+  return cost;
+}
+
+Fmm::Pass Fmm::build(Particles& particles, const TreeSettings& settings, const kernels::Grid& grid,
+                     double total_mass) {
+  std::array<int, 2> planes_and_depth{};
+  tree_.clear();
+  if (particles.size() > 0) {
+    const Walls walls = sort_along_curve(*queue_, particles, grid, classes_, settings.leaf_size);
+    planes_and_depth = {walls.planes, walls.depth};
+    tree_.link(walls);
+    tree_.describe({0, classes_, gravitational_constant_, total_mass, settings.tolerance},
+                   particles);
+  }
+  comm_->reduce_each(std::span<int>(planes_and_depth), std::ranges::max);
+
+  kernels::Expansion expansion = settings.expansion;
+  if (planes_and_depth[1] > deepest_in_single && expansion.precision == Precision::float32) {
+    expansion = {5, Precision::float64};
+  }
+  const double width = std::max(grid.width(), classes_.lengths.back());
+  const bool by_angle = settings.tolerance == HUGE_VAL;
+  const Pass pass{
+      .field = {expansion, classes_, gravitational_constant_,
+                std::ldexp(inverse_power_of_two(width), box_exponent),
+                inverse_power_of_two(total_mass)},
+      .acceptance = {classes_, expansion.order, by_angle ? 0.8 : knob("WIDE", 1.0),
+                     2 * settings.leaf_size, knob("K0", 0.3), knob("K1", 0.7), knob("K2", 0.5)},
+      .prices = prices_of(expansion),
+      .resolution = std::min(1e-7 / settings.tolerance, 0.1),
+      .planes = planes_and_depth[0]};
+  if (!tree_.empty()) tree_.sum_moments(pass.field, particles);
+  return pass;
+}
+
+kernels::Tally Fmm::interact(Particles& particles, const Pass& pass, const Sources& sources,
+                             const Buffer<Body>& bodies) {
+  const bool own = &sources == &tree_.sources();
+  const kernels::Tally tally =
+      interactions_.find({pass.acceptance, {}, pass.planes, own}, tree_, particles, sources);
+
+  locals_.resize(tree_.nodes().size() * pass.field.expansion.local_length());
+  queue_->submit(kernels::FarField{pass.field, !own}, read(tree_.targets()), sources.view(bodies),
+                 interactions_.view(), own ? write(locals_) : read_write(locals_));
+  queue_->submit(kernels::NearField{pass.field, tree_.leaves(), own, pass.resolution},
+                 tree_.as_targets(particles), sources.view(bodies), interactions_.view(),
+                 read_write(particles.fields));
+  if (tally.points > 0) {
+    queue_->submit(kernels::PointField{pass.field, tree_.leaves()}, tree_.as_targets(particles),
+                   sources.view(bodies), interactions_.view(), read_write(particles.fields));
+  }
+  if (comm_->size() > 1) {
+    queue_->submit(kernels::ChargeWork{pass.prices, tree_.leaves(), !own}, read(tree_.nodes()),
+                   read(tree_.targets()), read(interactions_.lists()),
+                   read_write(particles.labels));
+  }
+  return tally;
+}
+
+void Fmm::descend(Particles& particles, const Pass& pass) {
+  for (std::size_t k = tree_.planes().size() - 1; k-- > 0;) {
+    queue_->submit(kernels::InheritLocals{pass.field, tree_.planes()[k]}, read(tree_.nodes()),
+                   read(tree_.targets()), read_write(locals_));
+  }
+  queue_->submit(kernels::LocalField{pass.field, tree_.leaves()}, tree_.as_targets(particles),
+                 read(locals_), read_write(particles.fields));
+}
+
+}  // namespace sparsec

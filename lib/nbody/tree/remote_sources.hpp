@@ -1,0 +1,56 @@
+#pragma once
+
+#include "comm/transfers.hpp"
+#include "kernels/tree/exports.hpp"
+#include "nbody/tree/tree.hpp"
+
+namespace sparsec {
+
+/// The cells and particles of other ranks that this rank's targets need.
+class RemoteSources {
+ public:
+  RemoteSources(const Communicator& comm, Queue& queue)
+      : comm_(&comm), queue_(&queue), transfers_(comm, Channel::halo) {}
+
+  /// Sends each rank what it needs of this tree, and starts to receive. Returns the bytes sent.
+  std::size_t start(const Tree& tree, const Particles& particles,
+                    const kernels::Acceptance& acceptance, kernels::Expansion expansion);
+  void poll() { transfers_.poll(); }
+  void finish();
+
+  const Sources& sources() const { return sources_; }
+  const Buffer<Body>& bodies() const { return bodies_; }
+
+ private:
+  /// Where each rank's share of a message's arrays starts, then their lengths.
+  struct Shares {
+    Buffer<LocalIndex> cells;
+    Buffer<LocalIndex> bodies;
+  };
+  using Generations = std::vector<Buffer<kernels::Export>>;
+
+  /// Returns a root for each rank that wants any fields.
+  std::vector<kernels::Export> share_regions(const Tree& tree);
+  Generations choose_exports(const Tree& tree, const kernels::Acceptance& acceptance);
+  void pack(const Generations& generations, const Tree& tree, const Particles& particles);
+
+  /// Starts the messages of one array. Its rows are `width` elements long.
+  template <class T>
+  std::size_t swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
+                   const Buffer<LocalIndex>& in_starts, std::size_t width = 1);
+
+  const Communicator* comm_;
+  Queue* queue_;
+  Buffer<kernels::Region> regions_;
+  Buffer<LocalIndex> region_starts_;
+  std::size_t moments_length_ = 0;
+  Sources outgoing_;
+  Buffer<Body> outgoing_bodies_;
+  Shares sent_;
+  Sources sources_;
+  Buffer<Body> bodies_;
+  Shares received_;
+  Transfers transfers_;
+};
+
+}  // namespace sparsec
