@@ -3,12 +3,14 @@ sparsec_layer(kernels
   ON sparsec_core OpenMP::OpenMP_CXX
   USES hwy::hwy)
 
+target_sources(sparsec_kernels PRIVATE gravity/probe_cpu.cpp)
+
 # AVX-512, AVX2, NEON and a baseline are enough; each further target lengthens the build.
 target_compile_definitions(sparsec_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)>")
 
 sparsec_portable_sources(sparsec_kernels
-  gravity/probe.cpp
+  gravity/sample.cpp
   particles/motion.cpp
   primitives/elements.cpp
   sparse/cg.cpp
@@ -16,6 +18,7 @@ sparsec_portable_sources(sparsec_kernels
   vector/residual.cpp)
 
 if(SPARSEC_HAS_CUDA)
+  target_sources(sparsec_kernels PRIVATE gravity/probe.cu)
   target_sources(sparsec_kernels PRIVATE gravity/direct.cu primitives/scan.cu sparse/csr.cu)
 endif()
 

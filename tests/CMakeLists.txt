@@ -10,6 +10,7 @@ add_executable(sparsec_tests
   kernels/direct_test.cpp
   kernels/primitives_test.cpp
   nbody/direct_gravity_test.cpp
+  nbody/force_error_test.cpp
   nbody/integrator_test.cpp
   nbody/plummer_test.cpp
   nbody/table_reader_test.cpp

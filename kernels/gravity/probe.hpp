@@ -1,35 +1,36 @@
 #pragma once
 
-#include "core/sizes.hpp"
+#include <algorithm>
+
 #include "kernels/context.hpp"
 #include "kernels/gravity/body.hpp"
 
 namespace sparsec::kernels {
 
-/// A particle at which the forces are checked.
-struct Probe {
-  Vec3 position;
-  GlobalIndex index;
-};
-
-/// The accelerations at a few particles by a plain sum in double precision, as a yardstick for the
-/// fast kernels. The bodies are cut into `strips` strips, and each gives its own partial sum.
+/// The accelerations of a few probes of one type, summed over all bodies in double precision and in
+/// a fixed order, as a yardstick for the fast methods. A body at a probe's own place adds nothing.
 struct ProbeForces {
   static constexpr const char* name = "probe forces";
-  static constexpr std::size_t strips = 128;
-  ForceLaw law;
-  GlobalIndex first_index;  ///< of bodies[0]
+  TypedLaw law;
+  int probe_type;
 
   struct Views {
-    In<Probe> probes;
+    In<Body> probes;
     In<Body> bodies;
-    Out<Vec3> accelerations;  ///< [strip][probe]
+    In<Label> labels;
+    Out<Vec3> accelerations;
   };
-  void run(const Cpu& backend, Views v) const;
-  void run(const Cuda& backend, Views v) const;
+  void run(const Cpu& cpu, Views v) const;
+  void run(const Cuda& cuda, Views v) const;
 
-  template <class Law, class Context>
-  void run_with(const Context& backend, Views v) const;
+  SPARSEC_PORTABLE double softening_with(Label source) const {
+    return law.between(probe_type, source.type).softening;
+  }
+
+  /// The code for this law serves all of the pairs.
+  ForceLaw softest_law() const {
+    return {law.gravitational_constant, std::ranges::max(law.softenings), law.kernel};
+  }
 };
 
 }  // namespace sparsec::kernels

@@ -8,9 +8,10 @@ namespace sparsec {
 /// makes item `key` makes it the same. The mixer is SplitMix64's (Steele, Lea and Flood 2014).
 class RandomStream {
  public:
-  RandomStream(std::uint64_t seed, std::uint64_t key) : counter_(mix(mix(seed + stride) ^ key)) {}
+  constexpr RandomStream(std::uint64_t seed, std::uint64_t key)
+      : counter_(mix(mix(seed + stride) ^ key)) {}
 
-  std::uint64_t bits() { return mix(counter_ += stride); }
+  constexpr std::uint64_t bits() { return mix(counter_ += stride); }
 
   /// Uniform between 0 and 1, and never either.
   double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
@@ -18,7 +19,7 @@ class RandomStream {
  private:
   static constexpr std::uint64_t stride = 0x9e3779b97f4a7c15;
 
-  static std::uint64_t mix(std::uint64_t z) {
+  static constexpr std::uint64_t mix(std::uint64_t z) {
     z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9;
     z = (z ^ (z >> 27U)) * 0x94d049bb133111eb;
     return z ^ (z >> 31U);

@@ -1,7 +1,6 @@
 #include "nbody/gravity/direct_gravity.hpp"
 
 #include "nbody/fault.hpp"
-#include "nbody/gravity/force_error.hpp"
 #include "nbody/integrators/integrator.hpp"
 #include "tests/support/plain_gravity.hpp"
 #include "tests/support/world.hpp"
@@ -43,21 +42,6 @@ TEST_P(Ring, ForcesEqualAPlainLoopEvenWithMoreRanksThanParticles) {
 TEST_P(Ring, ABinaryInCgsUnitsIsRightInSinglePrecision) {
   const std::vector<Body> pair{{{1.5e13, 0, 0}, 6e27}, {{0, 4e8, 0}, 2e33}};
   EXPECT_LT(errors_over_ranks(queue(), pair, {6.674e-8, 0}, Precision::float32).worst, 1e-6);
-}
-
-TEST_P(Ring, TheMeasuredErrorSeesWrongForces) {
-  for (const SofteningKernel kernel : all_kernels) {
-    const ForceLaw law{1, 0.1, kernel};
-    Particles particles = particles_at(queue(), random_bodies(1100));
-    DirectGravity(world(), queue(), particles, law, Precision::float64)
-        .accelerate(particles, Potentials::skip);
-    EXPECT_LT(measure_force_error(world(), queue(), particles, law).p99, 1e-13);
-
-    for (Field& field : queue().on_host(read_write(particles.fields))) {
-      field.acceleration = 1.01 * field.acceleration;
-    }
-    EXPECT_NEAR(measure_force_error(world(), queue(), particles, law).median, 0.01, 1e-10);
-  }
 }
 
 TEST_P(Ring, CoincidentParticlesWithoutSofteningAreNamed) {

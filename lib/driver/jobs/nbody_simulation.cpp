@@ -240,7 +240,8 @@ class NbodySimulation final : public Simulation {
 
   void check_forces(const Particles& particles) {
     const ScopedTimer timer(check_seconds_);
-    force_error_ = measure_force_error(*comm_, *queue_, particles, options_.law);
+    const ForceCheck check(*comm_, *queue_, particles, TypedLaw::uniform(options_.law), step_);
+    force_error_ = check.measure(particles);
     if (force_error_.p99 > 1e-3 && options_.precision == Precision::float32) {
       log_->note("forces are off by {:.0e}; this system needs gravity.precision = \"double\"",
                  force_error_.p99);

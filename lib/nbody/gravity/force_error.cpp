@@ -1,64 +1,135 @@
 #include "nbody/gravity/force_error.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <limits>
 
+#include "comm/exchange.hpp"
 #include "kernels/gravity/probe.hpp"
+#include "kernels/gravity/sample.hpp"
+#include "runtime/compact.hpp"
 
 namespace sparsec {
 namespace {
 
-constexpr GlobalIndex most_probes = 1024;
+struct Probe {
+  std::uint64_t hash;
+  Vec3 position;
+  int type;
+};
 
-double percentile(std::vector<double> values, std::size_t percent) {
-  std::ranges::sort(values);
-  return values[values.size() * percent / 100];
+constexpr GlobalIndex sample_size = 4096;
+
+kernels::Census take_census(const Communicator& comm, Queue& queue, const Particles& particles) {
+  Buffer<kernels::Census> census(1);
+  queue.submit(kernels::TakeCensus{}, read(particles.labels), read(particles.bodies),
+               write(census));
+  return comm.sum(queue.fetch(census)[0]);
 }
 
-std::vector<Vec3> exact_accelerations(const Communicator& comm, Queue& queue,
-                                      const Particles& particles,
-                                      const kernels::ProbeForces& kernel,
-                                      const std::vector<kernels::Probe>& probes) {
-  Buffer<kernels::Probe> probe_buffer;
-  queue.assign(probe_buffer, probes);
-  Buffer<Vec3> strips(kernels::ProbeForces::strips * probes.size());
-  queue.submit(kernel, read(probe_buffer), read(particles.bodies), write(strips));
+/// The values of this rank's particles that `choice` flags.
+template <class T>
+std::vector<kernels::Sampled<T>> collect(Queue& queue, const Particles& particles,
+                                         const Buffer<T>& values, kernels::FlagSample choice) {
+  Buffer<LocalIndex> flags(particles.size());
+  queue.submit(choice, read(particles.ids), read(particles.labels), write(flags));
+  const Buffer<LocalIndex> indices = compact(queue, flags);
+  Buffer<kernels::Sampled<T>> sample(indices.size());
+  queue.submit(kernels::CollectSample<T>{choice.seed}, read(indices), read(particles.ids),
+               read(particles.labels), read(values), write(sample));
+  const auto view = queue.fetch(sample);
+  return {view.begin(), view.end()};
+}
 
-  std::vector<Vec3> exact(probes.size());
-  const auto parts = queue.fetch(strips);
-  for (std::size_t slot = 0; slot < parts.size(); ++slot) exact[slot % exact.size()] += parts[slot];
-  comm.reduce_each(std::span(exact));
-  return exact;
+/// The particles with the lowest hashes, in rising order.
+std::vector<Probe> draw_probes(const Communicator& comm, Queue& queue, const Particles& particles,
+                               GlobalIndex awake, std::uint64_t seed) {
+  constexpr auto highest = std::numeric_limits<std::uint64_t>::max();
+  const GlobalIndex wanted = std::min(awake, sample_size);
+  std::vector<Probe> probes;
+  // An eighth more is over seven standard deviations, so a second draw is all but never needed.
+  for (GlobalIndex drawn = sample_size * 9 / 8; std::ssize(probes) < wanted; drawn *= 2) {
+    const std::uint64_t limit = drawn < awake ? highest / awake * drawn : highest;
+    std::vector<Probe> own;
+    for (const auto& found : collect(queue, particles, particles.bodies, {seed, limit})) {
+      own.push_back({found.hash, found.value.position, found.type});
+    }
+    probes = comm.gather_lists<Probe>(own);
+  }
+  std::ranges::sort(probes, {}, &Probe::hash);
+  probes.resize(wanted);
+  return probes;
+}
+
+/// The pulls of this rank's particles. Types with the same softening share a launch.
+std::vector<Vec3> own_pulls(Queue& queue, const Particles& particles, const TypedLaw& law,
+                            std::span<const Probe> probes) {
+  std::vector<Vec3> pulls(probes.size());
+  for (int type = 0; type < particle_types; ++type) {
+    const double softening = law.softenings[type];
+    if (std::count(law.softenings.begin(), law.softenings.begin() + type, softening) > 0) continue;
+    std::vector<std::size_t> members;
+    std::vector<Body> bodies;
+    for (std::size_t k = 0; k < probes.size(); ++k) {
+      if (law.softenings[probes[k].type] != softening) continue;
+      members.push_back(k);
+      bodies.push_back({probes[k].position, 0});
+    }
+    if (members.empty()) continue;
+
+    Buffer<Body> targets;
+    queue.assign(targets, bodies);
+    Buffer<Vec3> accelerations(members.size());
+    queue.submit(kernels::ProbeForces{law, type}, read(targets), read(particles.bodies),
+                 read(particles.labels), write(accelerations));
+    const auto sums = queue.fetch(accelerations);
+    for (std::size_t k = 0; k < members.size(); ++k) pulls[members[k]] = sums[k];
+  }
+  return pulls;
+}
+
+/// Each rank adds up a share of the elements, in rank order. So a rank receives about two lists,
+/// where `reduce_each` would bring it one from every rank.
+std::vector<Vec3> sum_by_shares(const Communicator& comm, std::span<const Vec3> parts) {
+  const Partition shares = Partition::even(std::ssize(parts), comm.size());
+  std::vector<GlobalIndex> counts(comm.size());
+  for (int rank = 0; rank < comm.size(); ++rank) counts[rank] = shares.count(rank);
+  const std::vector<Vec3> received = exchange<Vec3>(comm, parts, counts).records;
+  std::vector<Vec3> sums(shares.count(comm.rank()));
+  for (std::size_t k = 0; k < received.size(); ++k) sums[k % sums.size()] += received[k];
+  return comm.gather_lists<Vec3>(sums);
+}
+
+double error_of(const Field& computed, Vec3 exact, double total_mass_times_g) {
+  const double difference = norm(computed.acceleration - exact);
+  if (!std::isfinite(difference) || !std::isfinite(computed.potential)) return HUGE_VAL;
+  if (difference == 0) return 0;
+  return difference / acceleration_scale({exact, computed.potential}, total_mass_times_g);
 }
 
 }  // namespace
 
-ForceError measure_force_error(const Communicator& comm, Queue& queue, const Particles& particles,
-                               const ForceLaw& law) {
-  const Partition partition = comm.partition_of(particles.size());
-  const GlobalIndex first = partition.begin(comm.rank());
-  const GlobalIndex spacing = divide_up(partition.total(), most_probes);
-  const auto bodies = queue.fetch(particles.bodies);
-  const auto fields = queue.fetch(particles.fields);
-  std::vector<kernels::Probe> probes;
-  std::vector<Vec3> computed;
-  for (GlobalIndex i = round_up(first, spacing); i < partition.end(comm.rank()); i += spacing) {
-    probes.push_back({bodies[i - first].position, i});
-    computed.push_back(fields[i - first].acceleration);
-  }
-  probes = comm.gather_lists<kernels::Probe>(probes);
-  computed = comm.gather_lists<Vec3>(computed);
-  const std::vector<Vec3> exact = exact_accelerations(comm, queue, particles, {law, first}, probes);
+ForceCheck::ForceCheck(const Communicator& comm, Queue& queue, const Particles& particles,
+                       const TypedLaw& law, std::uint64_t seed)
+    : comm_(&comm), queue_(&queue), seed_(seed) {
+  const kernels::Census census = take_census(comm, queue, particles);
+  total_mass_times_g_ = law.gravitational_constant * census.mass;
+  const std::vector<Probe> probes = draw_probes(comm, queue, particles, census.awake, seed);
+  std::ranges::transform(probes, std::back_inserter(hashes_), &Probe::hash);
+  exact_ = sum_by_shares(comm, own_pulls(queue, particles, law, probes));
+}
 
-  std::vector<double> sizes(exact.size());
-  std::ranges::transform(exact, sizes.begin(), norm);
-  const double least_size = 1e-3 * percentile(sizes, 50);
-  std::vector<double> errors(exact.size());
-  for (std::size_t k = 0; k < exact.size(); ++k) {
-    const double size = std::max(sizes[k], least_size);
-    errors[k] = size > 0 ? norm(computed[k] - exact[k]) / size : 0;
+ForceError ForceCheck::measure(const Particles& particles) const {
+  if (hashes_.empty()) return {};
+  std::vector<double> errors;
+  for (const auto& found : collect(*queue_, particles, particles.fields, {seed_, hashes_.back()})) {
+    const auto place = std::ranges::lower_bound(hashes_, found.hash);
+    if (*place != found.hash) continue;
+    errors.push_back(error_of(found.value, exact_[place - hashes_.begin()], total_mass_times_g_));
   }
-  return {percentile(errors, 50), percentile(errors, 99)};
+  errors = comm_->gather_lists<double>(errors);
+  errors.resize(size(), HUGE_VAL);  // a particle that was lost must not pass
+  std::ranges::sort(errors);
+  return {errors[size() / 2], errors[size() * 99 / 100], errors.back()};
 }
 
 }  // namespace sparsec

@@ -1,19 +1,41 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "nbody/particles.hpp"
 
 namespace sparsec {
 
-/// Percentiles of |a - a_exact| / |a_exact|.
+/// Percentiles of |a - a_exact| over `acceleration_scale`. A value that is not finite counts as an
+/// infinite error.
 struct ForceError {
   double median = 0;
   double p99 = 0;
+  double worst = 0;
 };
 
-/// Compares the accelerations of about a thousand evenly spaced particles with a plain sum in
-/// double precision. Where forces cancel, as at the centre of a lattice, the error is taken
-/// relative to a thousandth of the median acceleration.
-ForceError measure_force_error(const Communicator& comm, Queue& queue, const Particles& particles,
-                               const ForceLaw& law);
+/// The exact accelerations of 4,096 of the particles that are not dormant, or of all if there are
+/// fewer. The sample depends only on the seed and the ids. All ranks make each call.
+class ForceCheck {
+ public:
+  /// Picks the sample, and sums its exact accelerations. The fields need not be set.
+  ForceCheck(const Communicator& comm, Queue& queue, const Particles& particles,
+             const TypedLaw& law, std::uint64_t seed);
+
+  /// For the same particles at the same positions, in any order and on any ranks. Their fields must
+  /// have potentials.
+  ForceError measure(const Particles& particles) const;
+
+  std::size_t size() const { return hashes_.size(); }
+
+ private:
+  const Communicator* comm_;
+  Queue* queue_;
+  std::uint64_t seed_;
+  double total_mass_times_g_ = 0;
+  std::vector<std::uint64_t> hashes_;  ///< of the whole sample, rising
+  std::vector<Vec3> exact_;            ///< in the same order
+};
 
 }  // namespace sparsec
