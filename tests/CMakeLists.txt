@@ -12,6 +12,7 @@ add_executable(sparsec_tests
   nbody/direct_gravity_test.cpp
   nbody/force_error_test.cpp
   nbody/integrator_test.cpp
+  nbody/models_test.cpp
   nbody/plummer_test.cpp
   nbody/table_reader_test.cpp
   runtime/placement_test.cpp

@@ -9,6 +9,9 @@ sparsec_layer(nbody
     gravity/direct_gravity.cpp
     gravity/force_error.cpp
     integrators/integrator.cpp
+    models/hernquist.cpp
     models/plummer.cpp
+    models/sampling.cpp
+    models/uniform_sphere.cpp
     particles.cpp
   ON sparsec_io)

@@ -5,37 +5,18 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "driver/jobs/nbody_models.hpp"
 #include "nbody/fault.hpp"
 #include "nbody/files/table_reader.hpp"
-#include "nbody/models/plummer.hpp"
 
 namespace sparsec {
 namespace {
 
 using Words = std::vector<std::string>;
 
-/// The keys that can give the model's size, and the scale radius per unit of each.
-constexpr std::array<std::pair<std::string_view, double>, 3> radius_keys{{
-    {"particles.virial_radius", PlummerModel::scale_per_virial_radius},
-    {"particles.scale_radius", 1},
-    {"particles.half_mass_radius", PlummerModel::scale_per_half_mass_radius},
-}};
-
 /// The state, its copy for output between steps, and on several ranks two blocks of visitors.
 double memory_per_rank(double particles, int ranks) {
   return particles / ranks * (ranks == 1 ? 290 : 450);
-}
-
-void complete_model(Settings& settings) {
-  settings.require("particles.count", "say how many particles the model has");
-  std::string_view given;
-  for (const auto& [key, scale] : radius_keys) {
-    if (!settings.has(key)) continue;
-    if (!given.empty())
-      throw settings.error(key, "{} and {} both give the size; keep one", given, key);
-    given = key;
-  }
-  if (given.empty()) settings.resolve("particles.virial_radius", 1.0);
 }
 
 std::vector<Column> table_columns(const Settings& settings) {
@@ -76,18 +57,6 @@ Vec3 vector_of(const Settings& settings, std::string_view key) {
   return {v[0], v[1], v[2]};
 }
 
-PlummerModel plummer_model(const Settings& settings) {
-  PlummerModel model{
-      .count = settings.get<std::int64_t>("particles.count"),
-      .mass = settings.get<double>("particles.mass"),
-      .seed = static_cast<std::uint64_t>(settings.get<std::int64_t>("particles.seed")),
-      .gravitational_constant = settings.get<double>("gravity.G")};
-  for (const auto& [key, scale] : radius_keys) {
-    if (settings.has(key)) model.scale_radius = scale * settings.get<double>(key);
-  }
-  return model;
-}
-
 }  // namespace
 
 void complete_nbody_settings(Settings& settings, Log& /*log*/) {
@@ -97,7 +66,7 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
   settings.complete(
       std::array{all, nbody, from_file ? particle_file : particle_model},
       from_file ? "an N-body run from particles.file" : "an N-body run from particles.model");
-  if (!from_file) complete_model(settings);
+  if (!from_file) complete_model_settings(settings);
   table_columns(settings);
   if (settings.get<std::int64_t>("particles.type") >= particle_types) {
     throw settings.error("particles.type", "particles.type must be from 0 to {}",
@@ -149,10 +118,9 @@ std::vector<Particle> load_particles(const Workplace& workplace) {
         throw input_error("{}: {}", file->string(), *problem);
     }
   } else {
-    const PlummerModel model = plummer_model(settings);
-    workplace.machine->require_memory(
-        memory_per_rank(static_cast<double>(model.count), comm.size()), "particles.count");
-    particles = make_plummer(comm, model);
+    const auto count = static_cast<double>(settings.get<std::int64_t>("particles.count"));
+    workplace.machine->require_memory(memory_per_rank(count, comm.size()), "particles.count");
+    particles = make_model(comm, settings);
   }
   const Vec3 position = vector_of(settings, "particles.position");
   const Vec3 velocity = vector_of(settings, "particles.velocity");

@@ -185,7 +185,8 @@ class NbodySimulation final : public Simulation {
         "direct summation in {} precision: force error {:.1e} (median), {:.1e} (99th percentile)",
         settings.get<std::string>("gravity.precision"), force_error_.median, force_error_.p99);
     const double virial_ratio = 2 * latest_.kinetic_energy / -latest_.potential_energy;
-    if (is_new && count_ > 1 && virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01)) {
+    const bool is_far = virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01);
+    if (is_new && settings.has("particles.file") && count_ > 1 && is_far) {
       log_->note(
           "the virial ratio 2K/|W| is {:.3g}, far from 1; is gravity.G right for these units?",
           virial_ratio);
