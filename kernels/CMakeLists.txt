@@ -10,6 +10,7 @@ target_compile_definitions(sparsec_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)>")
 
 sparsec_portable_sources(sparsec_kernels
+  gravity/regroup.cpp
   gravity/sample.cpp
   particles/motion.cpp
   primitives/elements.cpp

@@ -14,6 +14,7 @@ add_executable(sparsec_tests
   nbody/integrator_test.cpp
   nbody/models_test.cpp
   nbody/plummer_test.cpp
+  nbody/snapshot_test.cpp
   nbody/table_reader_test.cpp
   runtime/placement_test.cpp
   runtime/queue_test.cpp

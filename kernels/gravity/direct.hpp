@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 
 #include "core/scalar.hpp"
 #include "kernels/context.hpp"
@@ -38,24 +39,38 @@ inline BodySet part_of(BodySet set, std::size_t first, std::size_t length) {
 void sum_pairs(const Cpu& cpu, const PairSettings& settings, BodySet targets, BodySet sources);
 void sum_pairs(const Cuda& cuda, const PairSettings& settings, BodySet targets, BodySet sources);
 
+/// Consecutive bodies of a set; all of them by default.
+struct Run {
+  std::size_t first = 0;
+  std::size_t end = std::numeric_limits<std::size_t>::max();
+
+  bool empty() const { return end <= first; }
+};
+
+inline BodySet part_of(BodySet set, Run run) {
+  return part_of(set, run.first, run.empty() ? 0 : run.end - run.first);
+}
+
+/// The pairs between two runs of a set, which are the same or do not overlap.
 struct PairsWithin {
   static constexpr const char* name = "pairs within";
   PairSettings settings;
+  Run targets;
+  Run sources;
 
   using Views = BodySet;
   template <class Context>
   void run(const Context& context, Views set) const {
-    sum_pairs(context, settings, set, set);
+    sum_pairs(context, settings, part_of(set, targets), part_of(set, sources));
   }
 };
 
-/// The pairs between the first `own_count` of a rank's bodies and its visitors from
-/// `first_visitor` on.
+/// The pairs between a run of a rank's bodies and a run of its visitors.
 struct PairsBetween {
   static constexpr const char* name = "pairs between";
   PairSettings settings;
-  std::size_t own_count;
-  std::size_t first_visitor;
+  Run own;
+  Run visitors;
 
   struct Views {
     In<Body> own;
@@ -65,8 +80,8 @@ struct PairsBetween {
   };
   template <class Context>
   void run(const Context& context, Views v) const {
-    sum_pairs(context, settings, part_of({v.own, v.own_fields}, 0, own_count),
-              part_of({v.visitors, v.visitor_fields}, first_visitor, v.visitors.size()));
+    sum_pairs(context, settings, part_of({v.own, v.own_fields}, own),
+              part_of({v.visitors, v.visitor_fields}, visitors));
   }
 };
 

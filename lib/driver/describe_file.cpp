@@ -60,15 +60,22 @@ void describe_table(const Communicator& comm, const Path& path, Log& log) {
   double mass = 0;
   double kinetic_energy = 0;
   Vec3 moment{};
+  std::array<GlobalIndex, particle_types> counts{};
   for (const Particle& particle : particles) {
+    ++counts[particle.type];
     mass += particle.mass;
     kinetic_energy += particle.mass * dot(particle.velocity, particle.velocity) / 2;
     moment += particle.mass * particle.position;
   }
   mass = comm.sum(mass);
   const Vec3 centre = (mass > 0 ? 1 / mass : 0) * comm.sum(moment);
-  log.info("particle table with {}",
-           counted(comm.partition_of(particles.size()).total(), "particle"));
+  const GlobalIndex total = comm.partition_of(particles.size()).total();
+  log.info("particle table with {}", counted(total, "particle"));
+  comm.reduce_each(std::span<GlobalIndex>(counts));
+  for (int type = 0; type < particle_types; ++type) {
+    if (counts[type] == 0 || counts[Particle().type] == total) continue;
+    log.info("  type {}: {}", type, counted(counts[type], "particle"));
+  }
   log.info("  total mass {:.9g}, kinetic energy {:.9g}", mass, comm.sum(kinetic_energy));
   log.info("  centre of mass ({:.6g}, {:.6g}, {:.6g})", centre.x, centre.y, centre.z);
 }

@@ -2,6 +2,7 @@ sparsec_layer(nbody
   SOURCES
     conservation.cpp
     fault.cpp
+    files/id_order.cpp
     files/snapshot.cpp
     files/table_fields.cpp
     files/table_layout.cpp

@@ -80,15 +80,16 @@ std::optional<FaultReport> find_fault(const Communicator& comm, Queue& queue,
 }
 
 std::optional<std::string> find_coincidence(const Communicator& comm,
-                                            std::span<const Particle> particles) {
+                                            std::span<const Particle> particles,
+                                            const TypedLaw& law) {
   struct Placed {
     std::array<double, 3> place;
     std::uint64_t id;
   };
   std::vector<Placed> sorted;
-  sorted.reserve(particles.size());
-  for (const auto& [id, mass, r, velocity, type] : particles)
-    sorted.push_back({{r.x, r.y, r.z}, id});
+  for (const auto& [id, mass, r, velocity, type] : particles) {
+    if (law.softenings[type] == 0) sorted.push_back({{r.x, r.y, r.z}, id});
+  }
   sorted = sort_across_ranks(comm, std::move(sorted), &Placed::place);
 
   std::optional<std::array<std::uint64_t, 2>> ids;

@@ -17,8 +17,10 @@ struct FaultReport {
 std::optional<FaultReport> find_fault(const Communicator& comm, Queue& queue,
                                       const Particles& particles);
 
-/// Names two particles that are at the same place, if there are any, and the remedy.
+/// Names two particles without softening that are at the same place, if there are any, and the
+/// remedy.
 std::optional<std::string> find_coincidence(const Communicator& comm,
-                                            std::span<const Particle> particles);
+                                            std::span<const Particle> particles,
+                                            const TypedLaw& law);
 
 }  // namespace sparsec

@@ -15,7 +15,7 @@ void direct(benchmark::State& state, Worker worker) {
   const ForceLaw law{1, 0.01, static_cast<SofteningKernel>(state.range(3))};
 
   Particles particles(*queue, make_plummer(world(), {.count = count}));
-  DirectGravity gravity(world(), *queue, particles, law, precision);
+  DirectGravity gravity(world(), *queue, particles, TypedLaw::uniform(law), precision);
   const auto evaluate = [&] {
     gravity.accelerate(particles, potentials);
     queue->wait();

@@ -72,6 +72,25 @@ TEST_F(Config, SetTakesTomlValuesAndBareWords) {
   EXPECT_EQ(settings.spelled("output.fields"), R"(["potential", "acceleration"])");
 }
 
+TEST_F(Config, SofteningMayBeATableByType) {
+  const Settings settings = load(nbody_config, {"gravity.softening={2=1, 1=0.4}"});
+  EXPECT_EQ(load(settings.to_config()).spelled("gravity.softening"), "{1 = 0.4, 2 = 1.0}");
+  const auto refusal = [&](const std::string& value) {
+    return refusal_with("", {"gravity.softening=" + value});
+  };
+  EXPECT_THAT(refusal("{2=1}"), HasSubstr("particles of type 1, but gravity.softening has no"));
+  EXPECT_THAT(refusal("{1=1, 6=1}"), HasSubstr("types are from 0 to 5"));
+  EXPECT_THAT(refusal("{1=-2}"), HasSubstr("from 0 up for type 1, but is -2"));
+  EXPECT_THAT(refusal("{}"), HasSubstr("like {1 = 0.4, 2 = 0.1}"));
+}
+
+TEST_F(Config, AModelTakesOnlyItsOwnKeys) {
+  EXPECT_THAT(refusal_with("", {"particles.cutoff=9"}), HasSubstr("only for the model hernquist"));
+  EXPECT_THAT(refusal_with("", {"particles.model=hernquist", "particles.cutoff=0.5"}),
+              HasSubstr("particles.cutoff must be from 1 to"));
+  EXPECT_EQ(load(nbody_config, {"particles.model=hernquist"}).get<double>("particles.cutoff"), 100);
+}
+
 TEST_F(Config, InputsLieBesideTheConfigUnlessAFlagNamesThem) {
   const Settings settings = load("[matrix]\nfile = 'a.mtx'", {"matrix.rhs=b.mtx"});
   EXPECT_EQ(settings.input("matrix.file"), folder.path() / "a.mtx");

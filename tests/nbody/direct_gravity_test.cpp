@@ -2,8 +2,7 @@
 
 #include "nbody/fault.hpp"
 #include "nbody/integrators/integrator.hpp"
-#include "tests/support/plain_gravity.hpp"
-#include "tests/support/world.hpp"
+#include "tests/support/typed_particles.hpp"
 
 namespace sparsec::test {
 namespace {
@@ -18,7 +17,7 @@ Particles particles_at(Queue& queue, const std::vector<Body>& bodies) {
 FieldErrors errors_over_ranks(Queue& queue, const std::vector<Body>& bodies, const ForceLaw& law,
                               Precision precision) {
   Particles particles = particles_at(queue, bodies);
-  DirectGravity gravity(world(), queue, particles, law, precision);
+  DirectGravity gravity(world(), queue, particles, TypedLaw::uniform(law), precision);
   gravity.accelerate(particles, Potentials::skip);  // the next call must start afresh
   gravity.accelerate(particles, Potentials::compute);
   const auto fields = world().gather_lists(queue.fetch(particles.fields));
@@ -39,6 +38,28 @@ TEST_P(Ring, ForcesEqualAPlainLoopEvenWithMoreRanksThanParticles) {
   }
 }
 
+TEST_P(Ring, APairUsesTheLargerSofteningInAnyOrderOfTypes) {
+  for (const std::size_t count : {2, 5, 900}) {
+    for (const SofteningKernel kernel : all_kernels) {
+      const TypedLaw law{0.7, {0.3, 0, 0, 0, 0.1, 0}, kernel};
+      std::vector<Particle> all = typed_particles(count);
+      std::ranges::stable_sort(all, {}, &Particle::type);
+      for (const std::vector<Particle>& own : {share_of(all), scattered(all)}) {
+        Particles particles(queue(), own);
+        DirectGravity(world(), queue(), particles, law, Precision::float64)
+            .accelerate(particles, Potentials::compute);
+        const auto fields = queue().fetch(particles.fields);
+        for (std::size_t i = 0; i < own.size(); i += 1 + count / 100) {
+          const Field exact = plain_field(all, own[i], law);
+          EXPECT_LT(norm(fields[i].acceleration - exact.acceleration),
+                    1e-12 * norm(exact.acceleration));
+          EXPECT_NEAR(fields[i].potential / exact.potential, 1, 1e-12);
+        }
+      }
+    }
+  }
+}
+
 TEST_P(Ring, ABinaryInCgsUnitsIsRightInSinglePrecision) {
   const std::vector<Body> pair{{{1.5e13, 0, 0}, 6e27}, {{0, 4e8, 0}, 2e33}};
   EXPECT_LT(errors_over_ranks(queue(), pair, {6.674e-8, 0}, Precision::float32).worst, 1e-6);
@@ -49,7 +70,7 @@ TEST_P(Ring, CoincidentParticlesWithoutSofteningAreNamed) {
   bodies[390].position = bodies[6].position;
   for (const Precision precision : {Precision::float32, Precision::float64}) {
     Particles particles = particles_at(queue(), bodies);
-    DirectGravity gravity(world(), queue(), particles, {1, 0}, precision);
+    DirectGravity gravity(world(), queue(), particles, {}, precision);
     Integrator integrator(queue(), gravity, Scheme::leapfrog);
     integrator.evaluate(particles, {12, 0, Potentials::skip});
     integrator.advance(particles, {13, 0.01, Potentials::skip});

@@ -20,6 +20,13 @@ class Table : public ::testing::Test {
     return rows;
   }
 
+  std::vector<int> types_in(std::string_view text) {
+    const auto share = read_particle_table(world(), folder_.write("t.txt", text), {}, log_, 3);
+    std::vector<int> types(share.size());
+    std::ranges::transform(share, types.begin(), &Particle::type);
+    return world().gather_lists<int>(types);
+  }
+
   std::string refusal_of(std::string_view text) {
     return error_of([&] { read(text); });
   }
@@ -61,6 +68,15 @@ TEST_F(Table, IdsAreKeptAndSorted) {
   EXPECT_THAT(
       read("id m x y vx vy\n18446744073709551615 1 0 0 0 0\n0 2 0 0 0 0\n5.0e1 3 0 0 0 0\n"),
       ElementsAre("0 2 0 0 0 0 0 0", "50 3 0 0 0 0 0 0", "18446744073709551615 1 0 0 0 0 0 0"));
+}
+
+TEST_F(Table, TypesComeFromTheirColumnOrTheDefault) {
+  EXPECT_THAT(types_in("# Type m x y vx vy\n5 1 0 0 0 0\n0.0e+00 1 0 0 0 0\n"), ElementsAre(5, 0));
+  EXPECT_THAT(types_in("# m x y vx vy of one type\n1 0 0 0 0\n"), ElementsAre(3));
+  for (const std::string type : {"6", "-1", "1.5", "star"}) {
+    EXPECT_THAT(refusal_of("m x y vx vy type\n1 0 0 0 0 " + type),
+                HasSubstr("t.txt:2: the type is \"" + type));
+  }
 }
 
 TEST_F(Table, GivenColumnsOverrideAllElse) {

@@ -41,7 +41,7 @@ constexpr auto keys = std::to_array<Key>({
 
     {"gravity.method", word, nbody, problem, "'auto'", "auto direct"},
     {"gravity.G", positive, nbody, problem, "1.0"},
-    {"gravity.softening", non_negative, nbody, problem},
+    {"gravity.softening", length_by_type, nbody, problem},
     {"gravity.kernel", word, nbody, problem, "'plummer'", "plummer spline additive"},
     {"gravity.precision", word, nbody, problem, "'auto'", "auto single double"},
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,8 +12,11 @@
 
 namespace sparsec {
 
+/// A number for some of the particle types.
+using ByType = std::map<int, double>;
+
 using Value = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>,
-                           std::vector<double>, std::vector<std::string>>;
+                           std::vector<double>, std::vector<std::string>, ByType>;
 
 struct Key {
   enum class Kind {
@@ -21,9 +25,10 @@ struct Key {
     number,
     non_negative,
     positive,
-    duration,  ///< held as seconds
-    word,      ///< one of the choices
-    words,     ///< a list; of the choices, if there are any
+    length_by_type,  ///< a number from 0 up, or a table of them by particle type
+    duration,        ///< held as seconds
+    word,            ///< one of the choices
+    words,           ///< a list; of the choices, if there are any
     text,
     input,   ///< a file, or one of the choices; a file is held as an absolute path
     vector,  ///< three numbers

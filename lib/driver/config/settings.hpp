@@ -47,6 +47,12 @@ class Settings {
     return has(key) ? std::optional(get<T>(key)) : std::nullopt;
   }
 
+  /// For a key whose value has several forms.
+  template <class T>
+  bool holds(std::string_view key) const {
+    return std::holds_alternative<T>(entry(key).value);
+  }
+
   bool is(std::string_view key, std::string_view word) const {
     return has(key) && get<std::string>(key) == word;
   }

@@ -9,6 +9,7 @@
 
 #include "core/text.hpp"
 #include "io/text_file.hpp"
+#include "kernels/gravity/body.hpp"
 
 namespace sparsec {
 namespace {
@@ -52,6 +53,8 @@ class ValueChecker {
         return number(node, 0, "a finite number from 0 up");
       case Kind::positive:
         return number(node, std::numeric_limits<double>::min(), "a finite number above 0");
+      case Kind::length_by_type:
+        return length_by_type(node);
       case Kind::duration:
         return duration(node);
       case Kind::word:
@@ -89,6 +92,26 @@ class ValueChecker {
     const double x = number(node, static_cast<double>(least), form);
     if (x != std::trunc(x) || x > 0x1p62) throw must_be(form);
     return static_cast<std::int64_t>(x);
+  }
+
+  Value length_by_type(const toml::node& node) const {
+    const toml::table* table = node.as_table();
+    if (table == nullptr || table->empty()) {
+      return number(node, 0,
+                    "a finite number from 0 up, or one for each type, like {1 = 0.4, 2 = 0.1}");
+    }
+    ByType lengths;
+    for (const auto& [name, length] : *table) {
+      const int type = name.length() == 1 ? name.str().front() - '0' : -1;
+      if (type < 0 || type >= particle_types) {
+        throw input_error("{}: {} names the type {}, but types are from 0 to {}", origin_,
+                          key_->name, in_quotes(name.str()), particle_types - 1);
+      }
+      lengths[type] =
+          ValueChecker(*key_, length, origin_, base_)
+              .number(length, 0, fmt::format("a finite number from 0 up for type {}", type));
+    }
+    return lengths;
   }
 
   double duration(const toml::node& node) const {
@@ -228,6 +251,12 @@ std::string to_toml(const Value& value) {
       [&]<class T>(const T& x) {
         if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
           return scalar(x);
+        } else if constexpr (std::is_same_v<T, ByType>) {
+          std::vector<std::string> entries(x.size());
+          std::ranges::transform(x, entries.begin(), [&](const auto& entry) {
+            return fmt::format("{} = {}", entry.first, scalar(entry.second));
+          });
+          return fmt::format("{{{}}}", fmt::join(entries, ", "));
         } else {
           std::vector<std::string> elements(x.size());
           std::ranges::transform(x, elements.begin(), scalar);

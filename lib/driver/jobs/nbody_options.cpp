@@ -25,12 +25,57 @@ std::vector<Column> table_columns(const Settings& settings) {
   std::ranges::transform(settings.get<Words>("particles.columns"), std::back_inserter(columns),
                          column_named);
   if (const auto problem = find_column_problem(columns)) {
-    throw settings.error("particles.columns",
-                         "in particles.columns, {}; the names are id, m, x, y, z, vx, vy and vz, "
-                         "and any other skips a column",
-                         *problem);
+    throw settings.error(
+        "particles.columns",
+        "in particles.columns, {}; the names are id, m, x, y, z, vx, vy, vz and type, "
+        "and any other skips a column",
+        *problem);
   }
   return columns;
+}
+
+void require_softening(const Settings& settings, int type) {
+  if (!settings.holds<ByType>("gravity.softening")) return;
+  if (settings.get<ByType>("gravity.softening").contains(type)) return;
+  throw settings.error("gravity.softening",
+                       "there are particles of type {0}, but gravity.softening has no length for "
+                       "them; add one, like {0} = 0.01, or {0} = 0 for none",
+                       type);
+}
+
+TypedLaw force_law(const Settings& settings) {
+  TypedLaw law{.gravitational_constant = settings.get<double>("gravity.G")};
+  if (settings.is("gravity.kernel", "spline")) law.kernel = SofteningKernel::spline;
+  if (settings.is("gravity.kernel", "additive")) law.kernel = SofteningKernel::additive;
+  if (settings.holds<ByType>("gravity.softening")) {
+    for (const auto& [type, length] : settings.get<ByType>("gravity.softening")) {
+      law.softenings[type] = length;
+    }
+  } else {
+    law.softenings.fill(settings.get<double>("gravity.softening"));
+  }
+  return law;
+}
+
+std::uint8_t default_type(const Settings& settings) {
+  return static_cast<std::uint8_t>(settings.get<std::int64_t>("particles.type"));
+}
+
+std::vector<Particle> read_particles(const Workplace& workplace, const Path& file) {
+  const Communicator& comm = *workplace.comm;
+  const Settings& settings = *workplace.settings;
+  require_input(comm, settings, "particles.file");
+  std::vector<Particle> particles = read_particle_table(comm, file, table_columns(settings),
+                                                        *workplace.log, default_type(settings));
+  for (int type = 0; type < particle_types; ++type) {
+    if (comm.any(std::ranges::count(particles, type, &Particle::type) > 0)) {
+      require_softening(settings, type);
+    }
+  }
+  if (const auto problem = find_coincidence(comm, particles, force_law(settings))) {
+    throw input_error("{}: {}", file.string(), *problem);
+  }
+  return particles;
 }
 
 double duration_of(const Settings& settings) {
@@ -74,6 +119,7 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
   }
 
   settings.require("gravity.softening", "give the softening length, or 0 for none");
+  if (!from_file) require_softening(settings, default_type(settings));
   settings.resolve("gravity.method", "direct");
   if (settings.is("gravity.precision", "auto")) settings.resolve("gravity.precision", "double");
 
@@ -83,16 +129,13 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
 }
 
 NbodyOptions nbody_options(const Settings& settings) {
-  SofteningKernel kernel = SofteningKernel::plummer;
-  if (settings.is("gravity.kernel", "spline")) kernel = SofteningKernel::spline;
-  if (settings.is("gravity.kernel", "additive")) kernel = SofteningKernel::additive;
   const auto wants = [&](std::string_view field) {
     return std::ranges::count(settings.get<Words>("output.fields"), field) > 0;
   };
   const double start = settings.get<double>("time.start");
   const double end = settings.get<double>("time.end");
   return {
-      .law = {settings.get<double>("gravity.G"), settings.get<double>("gravity.softening"), kernel},
+      .law = force_law(settings),
       .precision =
           settings.is("gravity.precision", "single") ? Precision::float32 : Precision::float64,
       .scheme = settings.is("time.integrator", "euler") ? Scheme::euler : Scheme::leapfrog,
@@ -100,8 +143,7 @@ NbodyOptions nbody_options(const Settings& settings) {
       .end = end,
       .dt = std::copysign(settings.get<double>("time.dt"), end - start),
       .output_interval = settings.find<double>("output.interval"),
-      .snapshot = {static_cast<int>(settings.get<std::int64_t>("particles.type")),
-                   wants("acceleration"), wants("potential")},
+      .snapshot = {wants("acceleration"), wants("potential")},
       .folder = settings.get<std::string>("run.output"),
   };
 }
@@ -111,16 +153,13 @@ std::vector<Particle> load_particles(const Workplace& workplace) {
   const Settings& settings = *workplace.settings;
   std::vector<Particle> particles;
   if (const auto file = settings.input("particles.file")) {
-    require_input(comm, settings, "particles.file");
-    particles = read_particle_table(comm, *file, table_columns(settings), *workplace.log);
-    if (settings.get<double>("gravity.softening") == 0) {
-      if (const auto problem = find_coincidence(comm, particles))
-        throw input_error("{}: {}", file->string(), *problem);
-    }
+    particles = read_particles(workplace, *file);
   } else {
     const auto count = static_cast<double>(settings.get<std::int64_t>("particles.count"));
     workplace.machine->require_memory(memory_per_rank(count, comm.size()), "particles.count");
     particles = make_model(comm, settings);
+    const std::uint8_t type = default_type(settings);
+    for (Particle& particle : particles) particle.type = type;
   }
   const Vec3 position = vector_of(settings, "particles.position");
   const Vec3 velocity = vector_of(settings, "particles.velocity");

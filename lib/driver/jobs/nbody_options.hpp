@@ -12,7 +12,7 @@
 namespace sparsec {
 
 struct NbodyOptions {
-  ForceLaw law;
+  TypedLaw law;  ///< a type that was given no softening has 0, and no particles
   Precision precision;
   Scheme scheme;
   double start;

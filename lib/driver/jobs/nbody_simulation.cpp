@@ -180,7 +180,8 @@ class NbodySimulation final : public Simulation {
   void introduce(const Settings& settings, bool is_new) const {
     log_->info("{}, G = {}, {} softening {}, {} with dt = {}", counted(count_, "particle"),
                options_.law.gravitational_constant, settings.get<std::string>("gravity.kernel"),
-               options_.law.softening, settings.get<std::string>("time.integrator"), options_.dt);
+               settings.spelled("gravity.softening"), settings.get<std::string>("time.integrator"),
+               options_.dt);
     log_->info(
         "direct summation in {} precision: force error {:.1e} (median), {:.1e} (99th percentile)",
         settings.get<std::string>("gravity.precision"), force_error_.median, force_error_.p99);
@@ -241,7 +242,7 @@ class NbodySimulation final : public Simulation {
 
   void check_forces(const Particles& particles) {
     const ScopedTimer timer(check_seconds_);
-    const ForceCheck check(*comm_, *queue_, particles, TypedLaw::uniform(options_.law), step_);
+    const ForceCheck check(*comm_, *queue_, particles, options_.law, step_);
     force_error_ = check.measure(particles);
     if (force_error_.p99 > 1e-3 && options_.precision == Precision::float32) {
       log_->note("forces are off by {:.0e}; this system needs gravity.precision = \"double\"",

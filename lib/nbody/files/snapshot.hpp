@@ -6,14 +6,14 @@
 namespace sparsec {
 
 struct SnapshotOptions {
-  int type = 1;
   bool with_acceleration = false;
   bool with_potential = false;
 };
 
-/// Writes GADGET's HDF5 layout, in double precision and sorted by id.
+/// Writes GADGET's HDF5 layout, in double precision. Each type that has particles gets a group,
+/// sorted by id whatever their order and their ranks.
 void write_snapshot(const Communicator& comm, Queue& queue, const Path& path,
-                    const Particles& particles, double time, const ForceLaw& law,
+                    const Particles& particles, double time, const TypedLaw& law,
                     const SnapshotOptions& options);
 
 double read_snapshot_time(const Path& path);

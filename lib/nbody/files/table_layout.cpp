@@ -16,6 +16,9 @@ bool has(std::span<const Column> columns, Column column) {
 
 bool is_known(Column column) { return column != Column::ignored; }
 
+/// "type" is too common a word to show that a comment lists columns.
+bool is_telling(Column column) { return is_known(column) && column != Column::type; }
+
 /// Units, as in "x [kpc]" or "m (1e10 Msun)", are no columns.
 std::string without_brackets(std::string_view text) {
   std::string plain;
@@ -48,7 +51,7 @@ struct Header {
 
   /// A comment may lead up to the names, as in "# The columns are m x y ...".
   void drop_lead_in(std::size_t count) {
-    while (columns.size() > count && !is_known(columns.front())) {
+    while (columns.size() > count && !is_telling(columns.front())) {
       columns.erase(columns.begin());
       names.erase(names.begin());
     }
@@ -130,7 +133,7 @@ std::vector<Column> header_columns(const TextFile& file, const Header& header, L
 /// Whether a comment lists columns, and has them elsewhere than `assumed` does.
 bool contradicts(const Header& comment, std::span<const Column> assumed) {
   std::vector<Column> known;
-  std::ranges::copy_if(comment.columns, std::back_inserter(known), is_known);
+  std::ranges::copy_if(comment.columns, std::back_inserter(known), is_telling);
   const bool names_each = comment.columns.size() == assumed.size() && known.size() >= 2;
   if (names_each && (has(known, Column::mass) || has(known, Column::vx))) {
     return !std::ranges::equal(comment.columns, assumed, [](Column named, Column column) {
@@ -184,8 +187,8 @@ std::optional<std::string> find_column_problem(std::span<const Column> columns) 
   for (std::size_t k = 0; k < column_names.size(); ++k) {
     const auto column = static_cast<Column>(k);
     const auto count = std::ranges::count(columns, column);
-    const bool optional =
-        column == Column::id || (!spatial && (column == Column::z || column == Column::vz));
+    const bool optional = column == Column::id || column == Column::type ||
+                          (!spatial && (column == Column::z || column == Column::vz));
     if (count > 1) return fmt::format("column {} is named twice", column_names[k]);
     if (count == 0 && !optional) return fmt::format("there is no column {}", column_names[k]);
   }

@@ -13,9 +13,10 @@
 
 namespace sparsec {
 
-enum class Column { id, mass, x, y, z, vx, vy, vz, ignored };
+enum class Column { id, mass, x, y, z, vx, vy, vz, type, ignored };
 
-constexpr std::array<std::string_view, 8> column_names{"id", "m", "x", "y", "z", "vx", "vy", "vz"};
+constexpr std::array<std::string_view, 9> column_names{"id", "m",  "x",  "y",   "z",
+                                                       "vx", "vy", "vz", "type"};
 
 /// `ignored` for a name that is not known.
 Column column_named(std::string_view name);

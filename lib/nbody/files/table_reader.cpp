@@ -22,7 +22,8 @@ std::optional<std::uint64_t> parse_id(std::string_view field) {
 
 class RowParser {
  public:
-  RowParser(const TextFile& file, const TableLayout& layout) : file_(&file), layout_(&layout) {}
+  RowParser(const TextFile& file, const TableLayout& layout, std::uint8_t default_type)
+      : file_(&file), layout_(&layout), default_type_(default_type) {}
 
   /// Nothing for a comment, or a row of empty fields.
   std::optional<Particle> parse(std::string_view line) {
@@ -31,12 +32,15 @@ class RowParser {
     check_length(line);
 
     std::optional<std::uint64_t> id;
-    std::array<double, column_names.size()> values{};
+    std::uint8_t type = default_type_;
+    std::array<double, static_cast<std::size_t>(Column::vz) + 1> values{};
     for (std::size_t k = 0; k < fields_.size(); ++k) {
       const Column column = layout_->columns[k];
       if (column == Column::id) {
         id = parse_id(fields_[k]);
         note_id(fields_[k], id.has_value());
+      } else if (column == Column::type) {
+        type = type_in(fields_[k]);
       } else if (column != Column::ignored) {
         const auto index = static_cast<std::size_t>(column);
         values[index] = number(fields_[k], column_names[index]);
@@ -45,7 +49,7 @@ class RowParser {
     all_ids_usable_ = all_ids_usable_ && id.has_value();
     const auto [unused, mass, x, y, z, vx, vy, vz] = values;
     if (mass < 0) throw file_->error(line, "the mass is {}, but must not be negative", mass);
-    return Particle{id.value_or(0), mass, {x, y, z}, {vx, vy, vz}};
+    return Particle{id.value_or(0), mass, {x, y, z}, {vx, vy, vz}, type};
   }
 
   bool all_ids_usable() const { return all_ids_usable_; }
@@ -79,6 +83,15 @@ class RowParser {
                        counted(std::ssize(layout_->columns), "column"));
   }
 
+  std::uint8_t type_in(std::string_view field) const {
+    const std::int64_t type = parse_integer(field).value_or(-1);
+    if (type >= 0 && type < particle_types) return static_cast<std::uint8_t>(type);
+    throw file_->error(field,
+                       "the type is {}, but must be a whole number from 0 to {}; to skip this "
+                       "column, give it another name",
+                       in_quotes(field), particle_types - 1);
+  }
+
   /// Spreadsheets that separate by semicolons write a decimal comma.
   double number(std::string_view field, std::string_view name) const {
     if (layout_->separator == ';' && field.find(',') != std::string_view::npos) {
@@ -91,6 +104,7 @@ class RowParser {
 
   const TextFile* file_;
   const TableLayout* layout_;
+  std::uint8_t default_type_;
   Fields fields_;
   bool all_ids_usable_ = true;
   bool has_numeric_id_ = false;
@@ -100,10 +114,11 @@ class RowParser {
 }  // namespace
 
 std::vector<Particle> read_particle_table(const Communicator& comm, const Path& path,
-                                          std::span<const Column> columns, Log& log) {
+                                          std::span<const Column> columns, Log& log,
+                                          std::uint8_t default_type) {
   const TextFile file(comm, path);
   const TableLayout layout = find_table_layout(file, columns, log);
-  RowParser parser(file, layout);
+  RowParser parser(file, layout, default_type);
   std::vector<Particle> particles;
   comm.agree([&] {
     std::string_view share = TextFile::share(comm, layout.rows);

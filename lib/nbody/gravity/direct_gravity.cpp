@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "kernels/gravity/regroup.hpp"
 #include "kernels/primitives/elements.hpp"
 
 namespace sparsec {
 namespace {
+
+using kernels::Run;
 
 double greatest_mass(std::span<const Body> bodies) {
   double greatest = 0;
@@ -13,40 +16,94 @@ double greatest_mass(std::span<const Body> bodies) {
   return greatest;
 }
 
+Run overlap(Run a, Run b) { return {std::max(a.first, b.first), std::min(a.end, b.end)}; }
+
 }  // namespace
 
 DirectGravity::DirectGravity(const Communicator& comm, Queue& queue, const Particles& particles,
-                             ForceLaw law, Precision precision)
+                             const TypedLaw& law, Precision precision)
     : comm_(&comm),
       queue_(&queue),
       partition_(comm.partition_of(particles.size())),
-      settings_{law, precision, comm.max(greatest_mass(queue.fetch(particles.bodies)))},
+      law_(law),
+      settings_{{}, precision, comm.max(greatest_mass(queue.fetch(particles.bodies)))},
       ring_(comm, Channel::ring),
       returns_(comm, Channel::ring_return),
-      returned_(particles.size()) {}
+      returned_(particles.size()) {
+  groups_ = comm.gather(find_groups(queue.fetch(particles.labels)));
+}
 
 void DirectGravity::accelerate(Particles& particles, Potentials potentials) {
   settings_.with_potential = potentials == Potentials::compute;
+  if (places_.empty()) {
+    sum_round_ring(particles.bodies, particles.fields);
+    return;
+  }
+  queue_->submit(kernels::GroupBodies{}, read(places_), read(particles.bodies),
+                 write(grouped_.bodies));
+  sum_round_ring(grouped_.bodies, grouped_.fields);
+  queue_->submit(kernels::UngroupFields{}, read(places_), read(grouped_.fields),
+                 write(particles.fields));
+}
+
+kernels::PairSettings DirectGravity::settings_between(int type, int other_type) const {
+  kernels::PairSettings settings = settings_;
+  settings.law = law_.between(type, other_type);
+  return settings;
+}
+
+DirectGravity::Groups DirectGravity::find_groups(std::span<const Label> labels) {
+  const auto group_of = [&](Label label) {
+    const auto& softenings = law_.softenings;
+    return std::ranges::find(softenings, softenings[label.type]) - softenings.begin();
+  };
+  std::array<std::size_t, particle_types> counts{};
+  for (const Label label : labels) ++counts[group_of(label)];
+  std::array<std::size_t, particle_types> next{};
+  std::exclusive_scan(counts.begin(), counts.end(), next.begin(), std::size_t{0});
+  Groups groups;
+  for (int k = 0; k < particle_types; ++k) groups[k] = {next[k], next[k] + counts[k]};
+  if (std::ranges::is_sorted(labels, {}, group_of)) return groups;
+
+  places_.resize(labels.size());
+  grouped_.bodies.resize(labels.size());
+  grouped_.fields.resize(labels.size());
+  const auto places = queue_->on_host(write(places_));
+  for (std::size_t i = 0; i < labels.size(); ++i) places[i] = next[group_of(labels[i])]++;
+  return groups;
+}
+
+void DirectGravity::sum_round_ring(const Buffer<Body>& bodies, Buffer<Field>& fields) {
   const int hops = comm_->size() / 2;
   const Queue::Polling polling(*queue_, [this] {
     ring_.poll();
     returns_.poll();
   });
 
-  if (hops > 0) start_hop(1, particles.bodies);
-  queue_->submit(kernels::Clear<Field>{}, write(particles.fields));
-  queue_->submit(kernels::PairsWithin{settings_}, read(particles.bodies),
-                 read_write(particles.fields));
+  if (hops > 0) start_hop(1, bodies);
+  sum_within(bodies, fields);
   ring_.wait();
 
   for (int hop = 1; hop <= hops; ++hop) {
     if (hop < hops) start_hop(hop + 1, visit(hop).bodies);
-    sum_with_visitors(hop, particles);
+    sum_with_visitors(hop, bodies, fields);
     ring_.wait();
-    if (hop > 1) finish_return(particles);
+    if (hop > 1) finish_return(fields);
     start_return(hop);
   }
-  if (hops > 0) finish_return(particles);
+  if (hops > 0) finish_return(fields);
+}
+
+void DirectGravity::sum_within(const Buffer<Body>& bodies, Buffer<Field>& fields) {
+  const Groups& own = groups_[comm_->rank()];
+  queue_->submit(kernels::Clear<Field>{}, write(fields));
+  for (int a = 0; a < particle_types; ++a) {
+    for (int b = a; b < particle_types; ++b) {
+      if (own[a].empty() || own[b].empty()) continue;
+      queue_->submit(kernels::PairsWithin{settings_between(a, b), own[a], own[b]}, read(bodies),
+                     read_write(fields));
+    }
+  }
 }
 
 void DirectGravity::start_hop(int hop, const Buffer<Body>& bodies) {
@@ -56,21 +113,29 @@ void DirectGravity::start_hop(int hop, const Buffer<Body>& bodies) {
   ring_.send(ahead(-1), queue_->fetch(bodies));
 }
 
-void DirectGravity::sum_with_visitors(int hop, Particles& particles) {
-  Visit& visitors = visit(hop);
-  kernels::PairsBetween pairs{settings_, particles.size(), 0};
+void DirectGravity::sum_with_visitors(int hop, const Buffer<Body>& bodies, Buffer<Field>& fields) {
+  Block& visitors = visit(hop);
+  Run own_part;
+  Run visiting_part;
   // Opposite ranks of an even ring visit each other, so each takes half of the lower one's bodies.
   if (2 * hop == comm_->size()) {
     if (comm_->rank() < ahead(hop)) {
-      pairs.own_count = particles.size() / 2;
+      own_part.end = bodies.size() / 2;
     } else {
-      pairs.first_visitor = visitors.bodies.size() / 2;
+      visiting_part.first = visitors.bodies.size() / 2;
     }
   }
   visitors.fields.resize(visitors.bodies.size());
   queue_->submit(kernels::Clear<Field>{}, write(visitors.fields));
-  queue_->submit(pairs, read(particles.bodies), read_write(particles.fields), read(visitors.bodies),
-                 read_write(visitors.fields));
+  for (int a = 0; a < particle_types; ++a) {
+    for (int b = 0; b < particle_types; ++b) {
+      const Run own = overlap(groups_[comm_->rank()][a], own_part);
+      const Run visiting = overlap(groups_[ahead(hop)][b], visiting_part);
+      if (own.empty() || visiting.empty()) continue;
+      queue_->submit(kernels::PairsBetween{settings_between(a, b), own, visiting}, read(bodies),
+                     read_write(fields), read(visitors.bodies), read_write(visitors.fields));
+    }
+  }
 }
 
 void DirectGravity::start_return(int hop) {
@@ -78,9 +143,9 @@ void DirectGravity::start_return(int hop) {
   returns_.send(ahead(hop), queue_->fetch(visit(hop).fields));
 }
 
-void DirectGravity::finish_return(Particles& particles) {
+void DirectGravity::finish_return(Buffer<Field>& fields) {
   returns_.wait();
-  queue_->submit(kernels::AddFields{}, read(returned_), read_write(particles.fields));
+  queue_->submit(kernels::AddFields{}, read(returned_), read_write(fields));
 }
 
 }  // namespace sparsec
