@@ -91,6 +91,17 @@ TEST_F(Config, AModelTakesOnlyItsOwnKeys) {
   EXPECT_EQ(load(nbody_config, {"particles.model=hernquist"}).get<double>("particles.cutoff"), 100);
 }
 
+TEST_F(Config, TheTreeRefusesWhatItCannotDo) {
+  for (const char* accuracy : {"0", "9e-7", "0.011"}) {
+    EXPECT_THAT(refusal_with(fmt::format("accuracy = {}", accuracy)),
+                HasSubstr("run.toml:9: gravity.accuracy must be from 1e-6 to 1e-2"));
+  }
+  EXPECT_EQ(refusal_with("accuracy = 1e-6\nmethod = 'tree'"), "");
+  EXPECT_EQ(refusal_with("accuracy = 1e-2\nkernel = 'additive'"), "");
+  EXPECT_THAT(refusal_with("kernel = 'additive'\nmethod = 'tree'"),
+              HasSubstr("run.toml:9: the tree has no expansion"));
+}
+
 TEST_F(Config, InputsLieBesideTheConfigUnlessAFlagNamesThem) {
   const Settings settings = load("[matrix]\nfile = 'a.mtx'", {"matrix.rhs=b.mtx"});
   EXPECT_EQ(settings.input("matrix.file"), folder.path() / "a.mtx");

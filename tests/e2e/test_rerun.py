@@ -113,3 +113,9 @@ def test_snapshots_of_an_abandoned_course_are_moved_aside():
     assert contents("out/previous-1") == abandoned
     assert [shot["Time"] for shot in snapshots("out")] == [0, 0.125, 0.22]
     assert not contents("out", "*.partial")
+
+
+def test_the_accuracy_may_change_on_resume():
+    run(CLUSTER, "out", {"run.stop_after": 3}, code=76)
+    done = run(CLUSTER, "out", {"gravity.accuracy": 1e-4})
+    assert "gravity.accuracy was 0.001 and is now 0.0001" in done.stdout + done.stderr

@@ -39,10 +39,11 @@ constexpr auto keys = std::to_array<Key>({
     {"particles.position", vector, nbody, problem, "[0, 0, 0]"},
     {"particles.velocity", vector, nbody, problem, "[0, 0, 0]"},
 
-    {"gravity.method", word, nbody, problem, "'auto'", "auto direct"},
+    {"gravity.method", word, nbody, problem, "'auto'", "auto direct tree"},
     {"gravity.G", positive, nbody, problem, "1.0"},
     {"gravity.softening", length_by_type, nbody, problem},
     {"gravity.kernel", word, nbody, problem, "'plummer'", "plummer spline additive"},
+    {"gravity.accuracy", number, nbody, course, "1e-3"},
     {"gravity.precision", word, nbody, problem, "'auto'", "auto single double"},
 
     {"time.integrator", word, nbody, problem, "'leapfrog'", "euler leapfrog"},

@@ -43,6 +43,21 @@ void require_softening(const Settings& settings, int type) {
                        type);
 }
 
+void check_tree_keys(const Settings& settings) {
+  if (const double accuracy = settings.get<double>("gravity.accuracy");
+      accuracy < 1e-6 || accuracy > 1e-2) {
+    throw settings.error("gravity.accuracy",
+                         "gravity.accuracy must be from 1e-6 to 1e-2, but is {}; for exact forces, "
+                         "use gravity.method = \"direct\"",
+                         accuracy);
+  }
+  if (settings.is("gravity.method", "tree") && settings.is("gravity.kernel", "additive")) {
+    throw settings.error("gravity.kernel",
+                         "the tree has no expansion for gravity.kernel = \"additive\"; use "
+                         "\"plummer\" or \"spline\", or gravity.method = \"direct\"");
+  }
+}
+
 TypedLaw force_law(const Settings& settings) {
   TypedLaw law{.gravitational_constant = settings.get<double>("gravity.G")};
   if (settings.is("gravity.kernel", "spline")) law.kernel = SofteningKernel::spline;
@@ -120,7 +135,8 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
 
   settings.require("gravity.softening", "give the softening length, or 0 for none");
   if (!from_file) require_softening(settings, default_type(settings));
-  settings.resolve("gravity.method", "direct");
+  check_tree_keys(settings);
+  if (settings.is("gravity.method", "auto")) settings.resolve("gravity.method", "direct");
   if (settings.is("gravity.precision", "auto")) settings.resolve("gravity.precision", "double");
 
   settings.require("time.dt", "give the length of a step");
@@ -136,6 +152,7 @@ NbodyOptions nbody_options(const Settings& settings) {
   const double end = settings.get<double>("time.end");
   return {
       .law = force_law(settings),
+      .accuracy = settings.get<double>("gravity.accuracy"),
       .precision =
           settings.is("gravity.precision", "single") ? Precision::float32 : Precision::float64,
       .scheme = settings.is("time.integrator", "euler") ? Scheme::euler : Scheme::leapfrog,

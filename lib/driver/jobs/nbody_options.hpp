@@ -12,7 +12,8 @@
 namespace sparsec {
 
 struct NbodyOptions {
-  TypedLaw law;  ///< a type that was given no softening has 0, and no particles
+  TypedLaw law;     ///< a type that was given no softening has 0, and no particles
+  double accuracy;  ///< of the tree's forces, at the 99th percentile
   Precision precision;
   Scheme scheme;
   double start;
