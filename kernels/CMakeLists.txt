@@ -11,12 +11,15 @@ sparsec_layer(kernels
   ON sparsec_core OpenMP::OpenMP_CXX
   USES hwy::hwy)
 
+target_sources(sparsec_kernels PRIVATE gravity/probe_cpu.cpp)
+
 # AVX-512, AVX2, NEON and a baseline are enough; each further target lengthens the build.
 target_compile_definitions(sparsec_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)>")
 
 sparsec_portable_sources(sparsec_kernels
-  gravity/probe.cpp
+  gravity/regroup.cpp
+  gravity/sample.cpp
   particles/motion.cpp
   primitives/elements.cpp
   sparse/cg.cpp
@@ -31,6 +34,7 @@ sparsec_portable_sources(sparsec_kernels
 if(SPARSEC_HAS_CUDA)
   target_sources(sparsec_kernels PRIVATE
     gravity/direct.cu
+    gravity/probe.cu
     primitives/cub.cu
     sparse/csr.cu
     tree/far_field.cu
@@ -42,3 +46,6 @@ endif()
 # could round the accelerations differently with and without the potential.
 set_source_files_properties(gravity/tile_pair_cpu.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(gravity/direct.cu PROPERTIES COMPILE_OPTIONS -fmad=false)
+
+# Thousands of unrolled terms take GCC's higher optimisations minutes, and they gain nothing there.
+set_source_files_properties(tree/far_field_cpu.cpp PROPERTIES COMPILE_OPTIONS -O1)

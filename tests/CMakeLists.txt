@@ -10,8 +10,11 @@ add_executable(sparsec_tests
   kernels/direct_test.cpp
   kernels/primitives_test.cpp
   nbody/direct_gravity_test.cpp
+  nbody/force_error_test.cpp
   nbody/integrator_test.cpp
+  nbody/models_test.cpp
   nbody/plummer_test.cpp
+  nbody/snapshot_test.cpp
   nbody/table_reader_test.cpp
   runtime/placement_test.cpp
   runtime/queue_test.cpp

@@ -2,6 +2,7 @@ sparsec_layer(nbody
   SOURCES
     conservation.cpp
     fault.cpp
+    files/id_order.cpp
     files/snapshot.cpp
     files/table_fields.cpp
     files/table_layout.cpp
@@ -9,7 +10,10 @@ sparsec_layer(nbody
     gravity/direct_gravity.cpp
     gravity/force_error.cpp
     integrators/integrator.cpp
+    models/hernquist.cpp
     models/plummer.cpp
+    models/sampling.cpp
+    models/uniform_sphere.cpp
     particles.cpp
     tree/curve_order.cpp
     tree/domain.cpp

@@ -5,37 +5,18 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "driver/jobs/nbody_models.hpp"
 #include "nbody/fault.hpp"
 #include "nbody/files/table_reader.hpp"
-#include "nbody/models/plummer.hpp"
 
 namespace sparsec {
 namespace {
 
 using Words = std::vector<std::string>;
 
-/// The keys that can give the model's size, and the scale radius per unit of each.
-constexpr std::array<std::pair<std::string_view, double>, 3> radius_keys{{
-    {"particles.virial_radius", PlummerModel::scale_per_virial_radius},
-    {"particles.scale_radius", 1},
-    {"particles.half_mass_radius", PlummerModel::scale_per_half_mass_radius},
-}};
-
 /// The state, its copy for output between steps, and on several ranks two blocks of visitors.
 double memory_per_rank(double particles, int ranks) {
   return particles / ranks * (ranks == 1 ? 290 : 450);
-}
-
-void complete_model(Settings& settings) {
-  settings.require("particles.count", "say how many particles the model has");
-  std::string_view given;
-  for (const auto& [key, scale] : radius_keys) {
-    if (!settings.has(key)) continue;
-    if (!given.empty())
-      throw settings.error(key, "{} and {} both give the size; keep one", given, key);
-    given = key;
-  }
-  if (given.empty()) settings.resolve("particles.virial_radius", 1.0);
 }
 
 std::vector<Column> table_columns(const Settings& settings) {
@@ -44,12 +25,72 @@ std::vector<Column> table_columns(const Settings& settings) {
   std::ranges::transform(settings.get<Words>("particles.columns"), std::back_inserter(columns),
                          column_named);
   if (const auto problem = find_column_problem(columns)) {
-    throw settings.error("particles.columns",
-                         "in particles.columns, {}; the names are id, m, x, y, z, vx, vy and vz, "
-                         "and any other skips a column",
-                         *problem);
+    throw settings.error(
+        "particles.columns",
+        "in particles.columns, {}; the names are id, m, x, y, z, vx, vy, vz and type, "
+        "and any other skips a column",
+        *problem);
   }
   return columns;
+}
+
+void require_softening(const Settings& settings, int type) {
+  if (!settings.holds<ByType>("gravity.softening")) return;
+  if (settings.get<ByType>("gravity.softening").contains(type)) return;
+  throw settings.error("gravity.softening",
+                       "there are particles of type {0}, but gravity.softening has no length for "
+                       "them; add one, like {0} = 0.01, or {0} = 0 for none",
+                       type);
+}
+
+void check_tree_keys(const Settings& settings) {
+  if (const double accuracy = settings.get<double>("gravity.accuracy");
+      accuracy < 1e-6 || accuracy > 1e-2) {
+    throw settings.error("gravity.accuracy",
+                         "gravity.accuracy must be from 1e-6 to 1e-2, but is {}; for exact forces, "
+                         "use gravity.method = \"direct\"",
+                         accuracy);
+  }
+  if (settings.is("gravity.method", "tree") && settings.is("gravity.kernel", "additive")) {
+    throw settings.error("gravity.kernel",
+                         "the tree has no expansion for gravity.kernel = \"additive\"; use "
+                         "\"plummer\" or \"spline\", or gravity.method = \"direct\"");
+  }
+}
+
+TypedLaw force_law(const Settings& settings) {
+  TypedLaw law{.gravitational_constant = settings.get<double>("gravity.G")};
+  if (settings.is("gravity.kernel", "spline")) law.kernel = SofteningKernel::spline;
+  if (settings.is("gravity.kernel", "additive")) law.kernel = SofteningKernel::additive;
+  if (settings.holds<ByType>("gravity.softening")) {
+    for (const auto& [type, length] : settings.get<ByType>("gravity.softening")) {
+      law.softenings[type] = length;
+    }
+  } else {
+    law.softenings.fill(settings.get<double>("gravity.softening"));
+  }
+  return law;
+}
+
+std::uint8_t default_type(const Settings& settings) {
+  return static_cast<std::uint8_t>(settings.get<std::int64_t>("particles.type"));
+}
+
+std::vector<Particle> read_particles(const Workplace& workplace, const Path& file) {
+  const Communicator& comm = *workplace.comm;
+  const Settings& settings = *workplace.settings;
+  require_input(comm, settings, "particles.file");
+  std::vector<Particle> particles = read_particle_table(comm, file, table_columns(settings),
+                                                        *workplace.log, default_type(settings));
+  for (int type = 0; type < particle_types; ++type) {
+    if (comm.any(std::ranges::count(particles, type, &Particle::type) > 0)) {
+      require_softening(settings, type);
+    }
+  }
+  if (const auto problem = find_coincidence(comm, particles, force_law(settings))) {
+    throw input_error("{}: {}", file.string(), *problem);
+  }
+  return particles;
 }
 
 double duration_of(const Settings& settings) {
@@ -76,18 +117,6 @@ Vec3 vector_of(const Settings& settings, std::string_view key) {
   return {v[0], v[1], v[2]};
 }
 
-PlummerModel plummer_model(const Settings& settings) {
-  PlummerModel model{
-      .count = settings.get<std::int64_t>("particles.count"),
-      .mass = settings.get<double>("particles.mass"),
-      .seed = static_cast<std::uint64_t>(settings.get<std::int64_t>("particles.seed")),
-      .gravitational_constant = settings.get<double>("gravity.G")};
-  for (const auto& [key, scale] : radius_keys) {
-    if (settings.has(key)) model.scale_radius = scale * settings.get<double>(key);
-  }
-  return model;
-}
-
 }  // namespace
 
 void complete_nbody_settings(Settings& settings, Log& /*log*/) {
@@ -97,7 +126,7 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
   settings.complete(
       std::array{all, nbody, from_file ? particle_file : particle_model},
       from_file ? "an N-body run from particles.file" : "an N-body run from particles.model");
-  if (!from_file) complete_model(settings);
+  if (!from_file) complete_model_settings(settings);
   table_columns(settings);
   if (settings.get<std::int64_t>("particles.type") >= particle_types) {
     throw settings.error("particles.type", "particles.type must be from 0 to {}",
@@ -105,7 +134,9 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
   }
 
   settings.require("gravity.softening", "give the softening length, or 0 for none");
-  settings.resolve("gravity.method", "direct");
+  if (!from_file) require_softening(settings, default_type(settings));
+  check_tree_keys(settings);
+  if (settings.is("gravity.method", "auto")) settings.resolve("gravity.method", "direct");
   if (settings.is("gravity.precision", "auto")) settings.resolve("gravity.precision", "double");
 
   settings.require("time.dt", "give the length of a step");
@@ -114,16 +145,14 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
 }
 
 NbodyOptions nbody_options(const Settings& settings) {
-  SofteningKernel kernel = SofteningKernel::plummer;
-  if (settings.is("gravity.kernel", "spline")) kernel = SofteningKernel::spline;
-  if (settings.is("gravity.kernel", "additive")) kernel = SofteningKernel::additive;
   const auto wants = [&](std::string_view field) {
     return std::ranges::count(settings.get<Words>("output.fields"), field) > 0;
   };
   const double start = settings.get<double>("time.start");
   const double end = settings.get<double>("time.end");
   return {
-      .law = {settings.get<double>("gravity.G"), settings.get<double>("gravity.softening"), kernel},
+      .law = force_law(settings),
+      .accuracy = settings.get<double>("gravity.accuracy"),
       .precision =
           settings.is("gravity.precision", "single") ? Precision::float32 : Precision::float64,
       .scheme = settings.is("time.integrator", "euler") ? Scheme::euler : Scheme::leapfrog,
@@ -131,8 +160,7 @@ NbodyOptions nbody_options(const Settings& settings) {
       .end = end,
       .dt = std::copysign(settings.get<double>("time.dt"), end - start),
       .output_interval = settings.find<double>("output.interval"),
-      .snapshot = {static_cast<int>(settings.get<std::int64_t>("particles.type")),
-                   wants("acceleration"), wants("potential")},
+      .snapshot = {wants("acceleration"), wants("potential")},
       .folder = settings.get<std::string>("run.output"),
   };
 }
@@ -142,17 +170,13 @@ std::vector<Particle> load_particles(const Workplace& workplace) {
   const Settings& settings = *workplace.settings;
   std::vector<Particle> particles;
   if (const auto file = settings.input("particles.file")) {
-    require_input(comm, settings, "particles.file");
-    particles = read_particle_table(comm, *file, table_columns(settings), *workplace.log);
-    if (settings.get<double>("gravity.softening") == 0) {
-      if (const auto problem = find_coincidence(comm, particles))
-        throw input_error("{}: {}", file->string(), *problem);
-    }
+    particles = read_particles(workplace, *file);
   } else {
-    const PlummerModel model = plummer_model(settings);
-    workplace.machine->require_memory(
-        memory_per_rank(static_cast<double>(model.count), comm.size()), "particles.count");
-    particles = make_plummer(comm, model);
+    const auto count = static_cast<double>(settings.get<std::int64_t>("particles.count"));
+    workplace.machine->require_memory(memory_per_rank(count, comm.size()), "particles.count");
+    particles = make_model(comm, settings);
+    const std::uint8_t type = default_type(settings);
+    for (Particle& particle : particles) particle.type = type;
   }
   const Vec3 position = vector_of(settings, "particles.position");
   const Vec3 velocity = vector_of(settings, "particles.velocity");

@@ -180,12 +180,14 @@ class NbodySimulation final : public Simulation {
   void introduce(const Settings& settings, bool is_new) const {
     log_->info("{}, G = {}, {} softening {}, {} with dt = {}", counted(count_, "particle"),
                options_.law.gravitational_constant, settings.get<std::string>("gravity.kernel"),
-               options_.law.softening, settings.get<std::string>("time.integrator"), options_.dt);
+               settings.spelled("gravity.softening"), settings.get<std::string>("time.integrator"),
+               options_.dt);
     log_->info(
         "direct summation in {} precision: force error {:.1e} (median), {:.1e} (99th percentile)",
         settings.get<std::string>("gravity.precision"), force_error_.median, force_error_.p99);
     const double virial_ratio = 2 * latest_.kinetic_energy / -latest_.potential_energy;
-    if (is_new && count_ > 1 && virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01)) {
+    const bool is_far = virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01);
+    if (is_new && settings.has("particles.file") && count_ > 1 && is_far) {
       log_->note(
           "the virial ratio 2K/|W| is {:.3g}, far from 1; is gravity.G right for these units?",
           virial_ratio);
@@ -240,7 +242,8 @@ class NbodySimulation final : public Simulation {
 
   void check_forces(const Particles& particles) {
     const ScopedTimer timer(check_seconds_);
-    force_error_ = measure_force_error(*comm_, *queue_, particles, options_.law);
+    const ForceCheck check(*comm_, *queue_, particles, options_.law, step_);
+    force_error_ = check.measure(particles);
     if (force_error_.p99 > 1e-3 && options_.precision == Precision::float32) {
       log_->note("forces are off by {:.0e}; this system needs gravity.precision = \"double\"",
                  force_error_.p99);
