@@ -46,6 +46,3 @@ endif()
 # could round the accelerations differently with and without the potential.
 set_source_files_properties(gravity/tile_pair_cpu.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(gravity/direct.cu PROPERTIES COMPILE_OPTIONS -fmad=false)
-
-# Thousands of unrolled terms take GCC's higher optimisations minutes, and they gain nothing there.
-set_source_files_properties(tree/far_field_cpu.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -7,15 +7,19 @@ add_executable(sparsec_tests
   core/text_test.cpp
   driver/settings_test.cpp
   io/checkpoint_test.cpp
+  kernels/curve_test.cpp
   kernels/direct_test.cpp
   kernels/primitives_test.cpp
   nbody/direct_gravity_test.cpp
   nbody/force_error_test.cpp
+  nbody/fmm_test.cpp
   nbody/integrator_test.cpp
   nbody/models_test.cpp
   nbody/plummer_test.cpp
   nbody/snapshot_test.cpp
   nbody/table_reader_test.cpp
+  nbody/tree_gravity_test.cpp
+  nbody/tuning_test.cpp
   runtime/placement_test.cpp
   runtime/queue_test.cpp
   sparse/cg_test.cpp
@@ -28,12 +32,15 @@ target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
 
 add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1)
 # These suites never communicate, so one rank is enough for them.
-set(lone_suites "DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
+set(lone_suites "Curve.*:Tuning.*:DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
 foreach(ranks RANGE 2 5)
   add_test(NAME unit_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
             $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=-${lone_suites}")
 endforeach()
+add_test(NAME tree_on_8_ranks
+  COMMAND "${MPIEXEC_EXECUTABLE}" -n 8 --bind-to none
+          $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=TreeForces*:Multipoles*")
 
 # The first python3 on the path may be one that lacks the system's modules.
 function(has_test_modules result python)

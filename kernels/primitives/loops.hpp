@@ -2,6 +2,7 @@
 // by the host compiler, where `Backend` is Cpu, and by nvcc, where it is Cuda.
 //
 //   for_each(backend, n, body)           body(i) for every i below n, in any order
+//   for_each_heavy(backend, n, body)     the same, for long bodies that need many registers
 //   for_each_share(backend, n, body)     body(share), where the shares cover every i once
 //   reduce<V>(backend, n, body, finish)  finish(the sum over all shares of body(share))
 //

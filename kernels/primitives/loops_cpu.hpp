@@ -50,6 +50,13 @@ void for_each_uneven(const Cpu& cpu, std::size_t count, const Body& body) {
   }
 }
 
+template <class Body>
+void for_each_heavy(const Cpu& cpu, std::size_t count, const Body& body) {
+  for_each_uneven(cpu, count, [&](Share share) {
+    for (const std::size_t i : share) body(i);
+  });
+}
+
 inline std::size_t share_count(std::size_t count) {
   return std::max<std::size_t>(1, divide_up(count, share_length));
 }

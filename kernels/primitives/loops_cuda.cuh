@@ -127,6 +127,14 @@ __global__ void __launch_bounds__(loop_threads) for_each_kernel(std::size_t coun
   for (const std::size_t i : Share(count)) body(i);
 }
 
+constexpr unsigned heavy_threads = 64;
+
+template <class Body>
+__global__ void __launch_bounds__(heavy_threads, 1) heavy_kernel(std::size_t count, Body body) {
+  const std::size_t i = std::size_t{blockIdx.x} * heavy_threads + threadIdx.x;
+  if (i < count) body(i);
+}
+
 template <class Body>
 __global__ void __launch_bounds__(loop_threads) share_kernel(std::size_t count, Body body) {
   body(Share(count));
@@ -143,6 +151,13 @@ void for_each(const Cuda& cuda, std::size_t count, const Body& body) {
   if (count == 0) return;
   const unsigned blocks = resident_blocks<for_each_kernel<Body>, loop_threads>(cuda, count);
   for_each_kernel<<<blocks, loop_threads, 0, cuda.stream>>>(count, body);
+}
+
+template <class Body>
+void for_each_heavy(const Cuda& cuda, std::size_t count, const Body& body) {
+  if (count == 0) return;
+  const unsigned blocks = divide_up<std::size_t>(count, heavy_threads);
+  heavy_kernel<<<blocks, heavy_threads, 0, cuda.stream>>>(count, body);
 }
 
 template <class Body>

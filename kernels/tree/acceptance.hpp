@@ -15,18 +15,18 @@ constexpr double spline_floor = 1e-6;
 
 /// What expansions add to r^2.
 SPARSEC_PORTABLE double expansion_floor(SofteningKernel kernel, double softening) {
-  return (kernel == SofteningKernel::plummer ? 1 : spline_floor * spline_floor) * softening * softening;
+  return (kernel == SofteningKernel::plummer ? 1 : spline_floor * spline_floor) * softening *
+         softening;
 }
 
 /// A pair is accepted if its estimated error is within the target's allowance (Dehnen 2014).
 struct Acceptance {
   SofteningClasses classes;
-  int order;
+  int order;  ///< 4 or more
   /// The sum of the radii over the distance must be less than this. Beyond 1 the series diverges.
   double widest_angle;
   /// A source with fewer particles is cheaper to sum than to expand at each particle.
   LocalIndex least_bodies_for_points;
-  double k0, k1, k2;
 
   enum class Distance { exact, at_least };
 
@@ -41,25 +41,23 @@ struct Acceptance {
     const double radii = source.sphere.radius + radius;
     if (!(radii < widest_angle * distance)) return false;
 
-    // The terms left out fall like a geometric series. Most of the mass is well inside the radius.
-    const double reach = radius + source.sphere.radius * (k0 + k1 * source.spread);
-    const double gap = distance - (k2 * radii + (1 - k2) * reach);
+    // The terms left out fall like a geometric series. Most of the mass is well inside the radius;
+    // going by its spread alone saves a twentieth of the work, but triples the worst errors.
+    const double reach = radius + source.sphere.radius * (0.3 + 0.7 * source.spread);
+    const double gap = distance - radii;
     const double angle = reach * per_distance;
-    double error = angle * angle * angle;
-    for (int n = 3; n < order; ++n) error *= angle;
+    double error = angle * angle * (angle * angle);
+    for (int n = 4; n < order; ++n) error *= angle;
 
     if (classes.kernel == SofteningKernel::spline && softening > 0) {
-      error = spline_error(error, softening, {distance, radii, gap}, known);
+      error = spline_error(error, softening, distance, radii, known);
     }
-    if (range.least != range.greatest) error += mismatch(range, distance - radii);
+    if (range.least != range.greatest) error += mismatch(range, gap);
     return source.mass * error <= target.allowance * gap * gap;
   }
 
  private:
-  struct Separation {
-    double distance, radii, gap;
-  };
-
+  /// Twenty bits are plenty for an estimate.
   SPARSEC_PORTABLE static double inverse_root(double x) {
 #ifdef __CUDA_ARCH__
     asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
@@ -71,14 +69,14 @@ struct Acceptance {
 
   /// Errors are in units of mass / gap^2. The spline is smoother than 1 / r deep inside. Where
   /// pairs lie x h beyond a joint, the next piece's force differs by 16 x^4 or 64 x^4 m / h^2.
-  SPARSEC_PORTABLE static double spline_error(double newtonian, double softening,
-                                              Separation separation, Distance known) {
-    const auto [distance, radii, gap] = separation;
+  SPARSEC_PORTABLE static double spline_error(double newtonian, double softening, double distance,
+                                              double radii, Distance known) {
+    const double gap = distance - radii;
     const double h = spline_radius_per_softening * softening;
-    if (distance - radii >= h) return newtonian;
-    const auto beyond = [&, distance = distance, radii = radii](double joint) {
-      const double clearance = known == Distance::exact ? std::abs(distance - joint)
-                                                        : std::max(distance - joint, 0.0);
+    if (gap >= h) return newtonian;
+    const auto beyond = [&](double joint) {
+      const double clearance =
+          known == Distance::exact ? std::abs(distance - joint) : std::max(distance - joint, 0.0);
       const double x = std::max(radii - clearance, 0.0) / h;
       return x * x * x * x;
     };
@@ -121,7 +119,11 @@ SPARSEC_PORTABLE Verdict judge(const Acceptance& acceptance, const Source& sourc
                                const Target& target, In<Body> bodies) {
   if (source.mass == 0) return Verdict::ignore;
   const Vec3 offset = source.sphere.centre - target.sphere.centre;
-  if (acceptance.accepts(source, target, target.sphere.radius, dot(offset, offset))) {
+  const double square = dot(offset, offset);
+  // Softening would let a lone heavy body act on itself, and its own potential drown the rest.
+  const double radii = source.sphere.radius + target.sphere.radius;
+  const bool may_be_itself = source.kind == Source::Kind::leaf && square <= radii * radii;
+  if (!may_be_itself && acceptance.accepts(source, target, target.sphere.radius, square)) {
     return Verdict::far;
   }
   const bool is_larger = source.sphere.radius >= target.sphere.radius;

@@ -185,11 +185,12 @@ void LinkNodes::run(const Backend& backend, Views v) const {
 }
 
 void DescribeLeaves::run(const Backend& backend, Views v) const {
-  for_each(backend, leaves, SPARSEC_LAMBDA(std::size_t leaf) { describe_leaf(*this, v, leaf); });
+  for_each_heavy(
+      backend, leaves, SPARSEC_LAMBDA(std::size_t leaf) { describe_leaf(*this, v, leaf); });
 }
 
 void DescribeBranches::run(const Backend& backend, Views v) const {
-  for_each(
+  for_each_heavy(
       backend, plane.count, SPARSEC_LAMBDA(std::size_t k) {
         const std::size_t cell = plane.first + k;
         const Node node = v.nodes[cell];

@@ -29,7 +29,7 @@ SPARSEC_PORTABLE std::size_t owner_of(const Grid& grid, In<DeepKey> cuts, Vec3 p
 }  // namespace
 
 void ChargeWork::run(const Backend& backend, Views v) const {
-  for_each(
+  for_each_heavy(
       backend, leaves, SPARSEC_LAMBDA(std::size_t leaf) {
         const double cost = cost_in_leaf(prices, v, leaf);
         for (LocalIndex i = v.nodes[leaf].first; i < v.nodes[leaf].end; ++i) {
@@ -42,7 +42,7 @@ void ChargeWork::run(const Backend& backend, Views v) const {
 }
 
 void SampleWork::run(const Backend& backend, Views v) const {
-  for_each(
+  for_each_heavy(
       backend, v.samples.size(), SPARSEC_LAMBDA(std::size_t k) {
         constexpr std::size_t most_read = 128;
         const std::size_t first = v.bodies.size() * k / v.samples.size();

@@ -110,16 +110,18 @@ SPARSEC_PAIR_INLINE void spline_radial_terms(V u, V (&radial)[P + 1]) {
 
 /// The derivatives of the law's 1 / r, each times r^(degree + 1), by the recurrence of McMurchie
 /// and Davidson (1978). Returns 1 / r.
-template <class Math, int P, bool Spline, class V>
-SPARSEC_PAIR_INLINE V derivatives(const Bearing<V>& d, V (&result)[terms_up_to(P)]) {
-  const V floor = Spline ? d.softening * Math::splat(spline_floor) : d.softening;
+template <class Math, int P, class V>
+SPARSEC_PAIR_INLINE V derivatives(SofteningKernel kernel, const Bearing<V>& d,
+                                  V (&result)[terms_up_to(P)]) {
+  const bool is_spline = kernel == SofteningKernel::spline;
+  const V floor = d.softening * Math::splat(is_spline ? spline_floor : 1);
   const V square =
       Math::mul_add(d.z, d.z, Math::mul_add(d.y, d.y, Math::mul_add(d.x, d.x, floor * floor)));
   const V per_r = Math::inverse_root(square);
   const V direction[3] = {d.x * per_r, d.y * per_r, d.z * per_r};
 
   V radial[P + 1];
-  if constexpr (Spline) {
+  if (is_spline) {
     const V h = d.softening * Math::splat(spline_radius_per_softening);
     spline_radial_terms<Math, P>(square * per_r * Math::reciprocal(h), radial);
   } else {
@@ -137,8 +139,7 @@ SPARSEC_PAIR_INLINE V derivatives(const Bearing<V>& d, V (&result)[terms_up_to(P
         result[N::index] = direction[N::axis] * once;
       } else {
         const V twice = result[N::template moved<N::axis, -2>];
-        result[N::index] =
-            Math::mul_add(direction[N::axis], once, Math::splat(power - 1) * twice);
+        result[N::index] = Math::mul_add(direction[N::axis], once, Math::splat(power - 1) * twice);
       }
     });
     result[0] = radial[K::index];
@@ -146,14 +147,22 @@ SPARSEC_PAIR_INLINE V derivatives(const Bearing<V>& d, V (&result)[terms_up_to(P
   return per_r;
 }
 
+/// d[M] + the sum of m[n] d[M n] over the first terms n from the quadrupole on.
+template <class Math, class M, class V, int... K>
+SPARSEC_PAIR_INLINE V contract([[maybe_unused]] const V* m, const V* d,
+                               std::integer_sequence<int, K...> /*n*/) {
+  V sum = d[M::index];
+  ((sum = Math::mul_add(m[quadrupole + K], d[M::template times<quadrupole + K>], sum)), ...);
+  return sum;
+}
+
 /// Adds a source's moments of order P to a local expansion of order Q about a target of this
 /// radius. With Q = 1 that is the field at a point.
-template <class Math, bool Spline, int P, int Q, class V>
-SPARSEC_PAIR_INLINE void add_source(Local<V, Q>& local, V radius, const Bearing<V>& bearing,
-                                    const Moments<V, P>& moments) {
-  constexpr int quadrupole = terms_up_to(1);
+template <class Math, int P, int Q, class V>
+SPARSEC_PAIR_INLINE void add_source(Local<V, Q>& local, V radius, SofteningKernel kernel,
+                                    const Bearing<V>& bearing, const Moments<V, P>& moments) {
   V d[terms_up_to(P)];
-  const V per_r = derivatives<Math, P, Spline>(bearing, d);
+  const V per_r = derivatives<Math, P>(kernel, bearing, d);
   V m[terms_up_to(P - 1)];
   terms_rising<quadrupole, terms_up_to(P - 1)>([&]<class N>(N /*term*/) {
     m[N::index] = moments.values[N::index - Moments<V, P>::dipole_terms];
@@ -165,10 +174,8 @@ SPARSEC_PAIR_INLINE void add_source(Local<V, Q>& local, V radius, const Bearing<
   terms_rising<0, terms_up_to(Q)>([&]<class M>(M /*term*/) {
     if constexpr (M::index == 1) weight = weight * per_r;
     if constexpr (M::a == M::degree && M::degree > 1) weight = weight * angle;
-    V sum = d[M::index];
-    terms_rising<quadrupole, terms_up_to(P - std::max(M::degree, 1))>([&]<class N>(N /*term*/) {
-      sum = Math::mul_add(m[N::index], d[M::template times<N>], sum);
-    });
+    constexpr int end = std::max(terms_up_to(P - std::max(M::degree, 1)), quadrupole);
+    const V sum = contract<Math, M>(m, d, std::make_integer_sequence<int, end - quadrupole>{});
     local.values[M::index] = Math::mul_add(weight, sum, local.values[M::index]);
   });
 }

@@ -55,7 +55,6 @@ struct Expansion {
   template <class Use>
   auto visit(const Use& use) const {
     if (precision == Precision::float32) {
-      if (order == 3) return use.template operator()<float, 3>();
       if (order == 4) return use.template operator()<float, 4>();
       if (order == 5) return use.template operator()<float, 5>();
       if (order == 6) return use.template operator()<float, 6>();

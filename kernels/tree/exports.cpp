@@ -51,7 +51,7 @@ void DescribeRegions::run(const Backend& backend, Views v) const {
 }
 
 void JudgeExports::run(const Backend& backend, Views v) const {
-  for_each(
+  for_each_heavy(
       backend, v.generation.size(), SPARSEC_LAMBDA(std::size_t k) {
         Export& entry = v.generation[k];
         const Source source = v.cells[entry.cell];
@@ -95,7 +95,7 @@ void PlaceExports::run(const Backend& backend, Views v) const {
 }
 
 void PackExports::run(const Backend& backend, Views v) const {
-  for_each(
+  for_each_heavy(
       backend, v.order.size(), SPARSEC_LAMBDA(std::size_t j) {
         const Export entry = v.all[v.order[j]];
         const LocalIndex start = v.rank_starts[entry.rank];

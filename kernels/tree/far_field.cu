@@ -17,8 +17,12 @@ constexpr unsigned block_threads = 128;
 #endif
 constexpr unsigned team_size = TEAM;
 
-template <class Real, int P, bool Spline>
-__global__ void __launch_bounds__(block_threads)
+/// Per multiprocessor: as many as leave a thread the registers that it needs.
+template <class Real, int P>
+constexpr int least_blocks = sizeof(Real) == sizeof(double) || P > 5 ? 2 : 8 - P;
+
+template <class Real, int P>
+__global__ void __launch_bounds__(block_threads, least_blocks<Real, P>)
     far_field(const __grid_constant__ FarField kernel, const FarField::Views v) {
   // The upper planes have the longest lists, so they start first.
   const std::size_t team = (std::size_t{blockIdx.x} * block_threads + threadIdx.x) / team_size;
@@ -37,8 +41,8 @@ __global__ void __launch_bounds__(block_threads)
     const LocalIndex source = next;
     if (k + team_size < length) next = list[k + team_size];
     const auto moments = rows_of<Moments<Real, P>>(v.sources.moments)[source];
-    add_source<DeviceMath<Real>, Spline>(
-        local, radius,
+    add_source<DeviceMath<Real>>(
+        local, radius, kernel.settings.classes.kernel,
         bearing_of<Real>(kernel.settings, v.sources.cells[source], sphere.centre, classes),
         moments);
   }
@@ -63,7 +67,7 @@ __device__ std::size_t leaf_of_warp() {
   return (std::size_t{blockIdx.x} * block_threads + threadIdx.x) / warp_size;
 }
 
-template <class Real, int P, bool Spline>
+template <class Real, int P>
 __global__ void __launch_bounds__(block_threads)
     point_field(const __grid_constant__ PointField kernel, const PointField::Views v) {
   for (std::size_t leaf = leaf_of_warp(); leaf < kernel.leaves;
@@ -78,8 +82,8 @@ __global__ void __launch_bounds__(block_threads)
       Local<Real, 1> local{};
       for (const LocalIndex source : list) {
         const auto moments = rows_of<Moments<Real, P>>(v.sources.moments)[source];
-        add_source<DeviceMath<Real>, Spline>(
-            local, Real{0},
+        add_source<DeviceMath<Real>>(
+            local, Real{0}, kernel.settings.classes.kernel,
             bearing_of<Real>(kernel.settings, v.sources.cells[source], position, classes), moments);
       }
       v.fields[i] = v.fields[i] + kernel.settings.field(pull_at_centre(local));
@@ -114,17 +118,17 @@ unsigned blocks_for_teams(std::size_t teams) {
 }  // namespace
 
 void FarField::run(const Cuda& cuda, Views v) const {
-  with_expansion(settings, [&]<class Real, int P, bool Spline>() {
-    far_field<Real, P, Spline>
+  settings.expansion.visit([&]<class Real, int P>() {
+    far_field<Real, P>
         <<<blocks_for_teams(v.targets.size()), block_threads, 0, cuda.stream>>>(*this, v);
   });
 }
 
 void PointField::run(const Cuda& cuda, Views v) const {
-  with_expansion(settings, [&]<class Real, int P, bool Spline>() {
-    const unsigned blocks = resident_blocks<point_field<Real, P, Spline>, block_threads>(
-        cuda, std::size_t{leaves} * warp_size);
-    point_field<Real, P, Spline><<<blocks, block_threads, 0, cuda.stream>>>(*this, v);
+  settings.expansion.visit([&]<class Real, int P>() {
+    const unsigned blocks =
+        resident_blocks<point_field<Real, P>, block_threads>(cuda, std::size_t{leaves} * warp_size);
+    point_field<Real, P><<<blocks, block_threads, 0, cuda.stream>>>(*this, v);
   });
 }
 

@@ -66,16 +66,4 @@ SPARSEC_PORTABLE Bearing<Real> bearing_of(const FieldSettings& settings, const S
           static_cast<Real>(settings.per_length * sphere.radius), static_cast<Real>(softening)};
 }
 
-/// Calls `use.template operator()<Real, P, Spline>()`.
-template <class Use>
-void with_expansion(const FieldSettings& settings, const Use& use) {
-  settings.expansion.visit([&]<class Real, int P>() {
-    if (settings.classes.kernel == SofteningKernel::spline) {
-      use.template operator()<Real, P, true>();
-    } else {
-      use.template operator()<Real, P, false>();
-    }
-  });
-}
-
 }  // namespace sparsec::kernels

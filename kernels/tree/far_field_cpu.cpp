@@ -41,7 +41,7 @@ struct Bearings : Bearing<Lanes<Real>> {
   }
 };
 
-template <class Real, int P, bool Spline>
+template <class Real, int P>
 HWY_FLATTEN void far_field_of(const FarField& kernel, const FarField::Views& v, std::size_t cell) {
   using Math = SimdMath<Real>;
   using V = typename Math::Vector;
@@ -68,7 +68,7 @@ HWY_FLATTEN void far_field_of(const FarField& kernel, const FarField::Views& v, 
     Moments<V, P> moments;
     terms_rising<0, Row::count>(
         [&]<class N>(N /*term*/) { moments.values[N::index] = columns[N::index].load(); });
-    add_source<Math, Spline>(local, radius, bearings.load(), moments);
+    add_source<Math>(local, radius, kernel.settings.classes.kernel, bearings.load(), moments);
   }
 
   auto& stored = rows_of<Local<Real, P>>(v.locals)[cell].values;
@@ -106,7 +106,7 @@ struct Batch {
   }
 };
 
-template <class Real, int P, bool Spline>
+template <class Real, int P>
 HWY_FLATTEN void point_field_of(const PointField& kernel, const PointField::Views& v,
                                 std::size_t leaf) {
   using Math = SimdMath<Real>;
@@ -126,7 +126,8 @@ HWY_FLATTEN void point_field_of(const PointField& kernel, const PointField::View
       const auto& row = rows_of<Moments<Real, P>>(v.sources.moments)[source];
       Moments<V, P> moments;
       for (int n = 0; n < row.count; ++n) moments.values[n] = Math::splat(row.values[n]);
-      add_source<Math, Spline>(local, Math::splat(0), bearings.load(), moments);
+      add_source<Math>(local, Math::splat(0), kernel.settings.classes.kernel, bearings.load(),
+                       moments);
     }
     batch.add_to(v.fields, kernel.settings, pull_at_centre(local));
   }
@@ -162,14 +163,14 @@ HWY_FLATTEN void local_field_of(const LocalField& kernel, const LocalField::View
 }
 
 void far_field(const FarField& kernel, const FarField::Views& v, Share cells) {
-  with_expansion(kernel.settings, [&]<class Real, int P, bool Spline>() {
-    for (const std::size_t cell : cells) far_field_of<Real, P, Spline>(kernel, v, cell);
+  kernel.settings.expansion.visit([&]<class Real, int P>() {
+    for (const std::size_t cell : cells) far_field_of<Real, P>(kernel, v, cell);
   });
 }
 
 void point_field(const PointField& kernel, const PointField::Views& v, Share leaves) {
-  with_expansion(kernel.settings, [&]<class Real, int P, bool Spline>() {
-    for (const std::size_t leaf : leaves) point_field_of<Real, P, Spline>(kernel, v, leaf);
+  kernel.settings.expansion.visit([&]<class Real, int P>() {
+    for (const std::size_t leaf : leaves) point_field_of<Real, P>(kernel, v, leaf);
   });
 }
 

@@ -224,8 +224,8 @@ void NearField::run(const Cuda& cuda, Views v) const {
                               cuda.scratch->take<LocalIndex>(leaves).data()};
     cudaMemsetAsync(leftovers.count, 0, sizeof(unsigned), cuda.stream);
     sum_leaves<float, LawOf><<<blocks, block_threads, 0, cuda.stream>>>(*this, v, leftovers);
-    const unsigned few = resident_blocks<sum_leftovers<LawOf>, block_threads>(
-        cuda, std::size_t{leaves} * warp_size);
+    const unsigned few =
+        resident_blocks<sum_leftovers<LawOf>, block_threads>(cuda, std::size_t{leaves} * warp_size);
     sum_leftovers<LawOf><<<few, block_threads, 0, cuda.stream>>>(*this, v, leftovers);
   });
 }

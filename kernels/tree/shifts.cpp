@@ -21,7 +21,7 @@ struct MomentsOfCell {
   using Math = ScalarMath<Real>;
   using Row = Moments<Real, P>;
   static constexpr int terms = terms_up_to(P - 1);
-  static constexpr int quadrupole = terms_up_to(1);
+
   SumMoments kernel;
   SumMoments::Views v;
 
@@ -37,8 +37,8 @@ struct MomentsOfCell {
       if (kernel.plane.has_leaves()) {
         const Body body = v.bodies[i];
         if (body.mass == 0) continue;
-        add_body(sums,
-                 narrowed<Real>(per_length * (sphere.centre - body.position), per_mass * body.mass));
+        add_body(sums, narrowed<Real>(per_length * (sphere.centre - body.position),
+                                      per_mass * body.mass));
       } else if (v.cells[i].mass > 0) {
         const Sphere child = v.cells[i].sphere;
         add_child(sums, rows_of<Row>(v.moments)[i], static_cast<Real>(per_length * child.radius),
@@ -92,7 +92,8 @@ struct LocalOfCell {
     const Out<Row> locals = rows_of<Row>(v.locals);
 
     Row local = locals[parent];
-    shift_local<ScalarMath<Real>>(local, static_cast<Real>(kernel.settings.per_length * from.radius),
+    shift_local<ScalarMath<Real>>(local,
+                                  static_cast<Real>(kernel.settings.per_length * from.radius),
                                   narrowed<Real>(per_radius(from) * (to.centre - from.centre)));
     rescale<1, 1>(local.values, static_cast<Real>(per_radius(from) * to.radius));
     const Row own = locals[cell];
@@ -106,13 +107,13 @@ struct LocalOfCell {
 
 void SumMoments::run(const Backend& backend, Views v) const {
   settings.expansion.visit([&]<class Real, int P>() {
-    for_each(backend, plane.count, MomentsOfCell<Real, P>{*this, v});
+    for_each_heavy(backend, plane.count, MomentsOfCell<Real, P>{*this, v});
   });
 }
 
 void InheritLocals::run(const Backend& backend, Views v) const {
   settings.expansion.visit([&]<class Real, int P>() {
-    for_each(backend, plane.count, LocalOfCell<Real, P>{*this, v});
+    for_each_heavy(backend, plane.count, LocalOfCell<Real, P>{*this, v});
   });
 }
 

@@ -17,6 +17,9 @@ SPARSEC_PORTABLE constexpr int term_index(int a, int b, int c) {
   return terms_up_to(a + b + c - 1) + (b + c) * (b + c + 1) / 2 + c;
 }
 
+/// The first term of degree 2.
+constexpr int quadrupole = terms_up_to(1);
+
 /// Axis 0 is x.
 SPARSEC_PORTABLE constexpr int term_power(int index, int axis) {
   int degree = 0;
@@ -44,8 +47,9 @@ struct Term {
   static constexpr int moved = term_index(a + (Axis == 0 ? Steps : 0), b + (Axis == 1 ? Steps : 0),
                                           c + (Axis == 2 ? Steps : 0));
 
-  template <class Other>
-  static constexpr int times = term_index(a + Other::a, b + Other::b, c + Other::c);
+  template <int Other>
+  static constexpr int times =
+      term_index(a + Term<Other>::a, b + Term<Other>::b, c + Term<Other>::c);
 
   /// The axis of the least power above zero, along which recurrences are shortest.
   static constexpr int axis = a > 0 && (b == 0 || a <= b) && (c == 0 || a <= c) ? 0

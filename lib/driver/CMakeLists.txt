@@ -6,6 +6,7 @@ sparsec_layer(driver
     describe_file.cpp
     diagnostics.cpp
     jobs/jobs.cpp
+    jobs/nbody_forces.cpp
     jobs/nbody_models.cpp
     jobs/nbody_options.cpp
     jobs/nbody_simulation.cpp

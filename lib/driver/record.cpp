@@ -17,12 +17,16 @@ std::vector<Change> changes_between(const Record& earlier, const Record& now) {
   const auto lookup = [](const Record& record, const std::string& name) {
     return record.contains(name) ? record.at(name) : "not set";
   };
+  const std::string automatic = to_toml(std::string("auto"));
   Record either = earlier;
   either.insert(now.begin(), now.end());
   std::vector<Change> changes;
   for (const auto& [name, unused] : either) {
     if (lookup(earlier, name) == lookup(now, name)) continue;
     const Key* key = find_key(name);
+    // What "auto" means may not be known yet, and a resume then keeps what it meant before.
+    const bool is_open = lookup(earlier, name) == automatic || lookup(now, name) == automatic;
+    if (is_open && name.starts_with("gravity.")) continue;
     changes.push_back(
         {key == nullptr ? Key::Role::changeable : key->role,
          fmt::format("{} was {} and is now {}", name, lookup(earlier, name), lookup(now, name))});

@@ -9,6 +9,7 @@ sparsec_layer(nbody
     files/table_reader.cpp
     gravity/direct_gravity.cpp
     gravity/force_error.cpp
+    gravity/tree_gravity.cpp
     integrators/integrator.cpp
     models/hernquist.cpp
     models/plummer.cpp
@@ -21,4 +22,5 @@ sparsec_layer(nbody
     tree/interactions.cpp
     tree/remote_sources.cpp
     tree/tree.cpp
+    tree/tuning.cpp
   ON sparsec_io)

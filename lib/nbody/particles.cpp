@@ -55,7 +55,14 @@ void Particles::rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::si
 void Particles::archive_fields(const Communicator& comm, Archive& archive) {
   GlobalIndex total = comm.partition_of(size()).total();
   archive.value("particles", total);
-  if (archive.restoring()) resize(Partition::even(total, comm.size()).count(comm.rank()));
+  archived_split_ = comm.gather(static_cast<GlobalIndex>(size()));
+  archive.list<GlobalIndex>("particles_per_rank", archived_split_);
+  if (archive.restoring()) {
+    const bool same_ranks = std::ssize(archived_split_) == comm.size();
+    const auto split =
+        same_ranks ? Partition(archived_split_) : Partition::even(total, comm.size());
+    resize(split.count(comm.rank()));
+  }
   archive.rows<std::uint64_t>("ids", ids);
   archive.rows<std::uint32_t>("labels", labels);
   archive.rows<double>("positions_and_masses", bodies);

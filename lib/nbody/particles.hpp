@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "io/archive.hpp"
 #include "kernels/gravity/body.hpp"
@@ -39,11 +40,14 @@ struct Particles {
   /// Keeps these particles in this order, followed by room for `extra` more.
   void rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra = 0);
 
-  /// Restoring spreads them evenly over the ranks, and leaves the fields for gravity to fill.
+  /// Restoring splits them as they were, or evenly over another number of ranks. The fields are
+  /// left to gravity.
   void archive_fields(const Communicator& comm, Archive& archive);
 
  private:
   void resize(std::size_t count);
+
+  std::vector<GlobalIndex> archived_split_;
 };
 
 }  // namespace sparsec

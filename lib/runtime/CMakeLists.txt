@@ -1,6 +1,6 @@
 sparsec_layer(runtime
-  SOURCES arena.cpp compact.cpp keyed_order.cpp device_worker.cpp placement.cpp pool.cpp queue.cpp streams.cpp
-          topology.cpp
+  SOURCES arena.cpp compact.cpp device_worker.cpp keyed_order.cpp placement.cpp pool.cpp queue.cpp
+          streams.cpp topology.cpp
   ON sparsec_kernels
   USES PkgConfig::hwloc)
 

@@ -60,12 +60,16 @@ Pool::Lease Pool::lease_fresh(Memory memory, std::size_t bytes) {
                     format_bytes(static_cast<double>(bytes)),
                     memory == Memory::host ? "nodes" : "GPUs");
   }
+  Usage& usage = usage_[static_cast<int>(memory)];
+  usage.now += block->bytes;
+  usage.peak = std::max(usage.peak, usage.now);
   return {block.release(), {shared_from_this()}};
 }
 
 void Pool::trim() {
   for (const auto& [kind, blocks] : idle_) {
     for (const auto& block : blocks) {
+      usage_[static_cast<int>(block->memory)].now -= block->bytes;
       if (device_) {
         device_->release(block->memory, block->data);
       } else {

@@ -50,12 +50,21 @@ class Pool : public std::enable_shared_from_this<Pool> {
   /// How often the system or the device was asked for memory.
   std::size_t allocations() const { return allocations_; }
 
+  /// The most that was held at once, idle memory included.
+  std::size_t peak_bytes(Memory memory) const { return usage_[static_cast<int>(memory)].peak; }
+
  private:
+  struct Usage {
+    std::size_t now = 0;
+    std::size_t peak = 0;
+  };
+
   void* allocate(Memory memory, std::size_t bytes);
 
   std::shared_ptr<Device> device_;
   std::map<std::pair<Memory, std::size_t>, std::vector<std::unique_ptr<Block>>> idle_;
   std::size_t allocations_ = 0;
+  std::array<Usage, 2> usage_;
 };
 
 }  // namespace sparsec

@@ -5,6 +5,7 @@
 #include "kernels/primitives/elements.hpp"
 #include "kernels/primitives/scan.hpp"
 #include "runtime/compact.hpp"
+#include "runtime/keyed_order.hpp"
 #include "tests/support/plain_gravity.hpp"
 #include "tests/support/world.hpp"
 
@@ -33,6 +34,27 @@ TEST_P(Primitives, ScanEqualsARunningSum) {
     std::exclusive_scan(counts.begin(), counts.end(), expected.begin(), 0U);
     EXPECT_EQ(values_of(queue(), offsets), expected);
     EXPECT_EQ(queue().fetch(total)[0], std::accumulate(counts.begin(), counts.end(), 0U));
+  }
+}
+
+TEST_P(Primitives, SortingByKeyEqualsAStableSort) {
+  for (const std::size_t size : awkward_sizes) {
+    for (const std::uint64_t scale : {0x1ULL, 0x101ULL, 0x12345678901234ULL}) {
+      const auto digits = random_below(1000, size);
+      std::vector<std::uint64_t> keys(size);
+      std::ranges::transform(digits, keys.begin(), [&](LocalIndex d) { return d * scale; });
+      std::vector<LocalIndex> order(size);
+      std::iota(order.begin(), order.end(), 0);
+      KeyedOrder keyed(size);
+      queue().assign(keyed.keys, keys);
+      queue().assign(keyed.order, order);
+      keyed.sort(queue(), 999 * scale);
+
+      std::ranges::stable_sort(order, {}, [&](LocalIndex i) { return keys[i]; });
+      std::ranges::sort(keys);
+      EXPECT_EQ(values_of(queue(), keyed.keys), keys);
+      EXPECT_EQ(values_of(queue(), keyed.order), order);
+    }
   }
 }
 

@@ -14,9 +14,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-/// The state, its copy for output between steps, and on several ranks two blocks of visitors.
+/// The state, its copy for output between steps, and the tree or two blocks of visitors.
 double memory_per_rank(double particles, int ranks) {
-  return particles / ranks * (ranks == 1 ? 290 : 450);
+  return particles / ranks * (ranks == 1 ? 400 : 450);
 }
 
 std::vector<Column> table_columns(const Settings& settings) {
@@ -136,8 +136,6 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
   settings.require("gravity.softening", "give the softening length, or 0 for none");
   if (!from_file) require_softening(settings, default_type(settings));
   check_tree_keys(settings);
-  if (settings.is("gravity.method", "auto")) settings.resolve("gravity.method", "direct");
-  if (settings.is("gravity.precision", "auto")) settings.resolve("gravity.precision", "double");
 
   settings.require("time.dt", "give the length of a step");
   settings.require("time.end", "give the time at which the run ends");
@@ -150,11 +148,17 @@ NbodyOptions nbody_options(const Settings& settings) {
   };
   const double start = settings.get<double>("time.start");
   const double end = settings.get<double>("time.end");
+  const auto unless_auto = [&](std::string_view key, auto choice) {
+    return settings.is(key, "auto") ? std::nullopt : std::optional(choice);
+  };
   return {
+      .method = unless_auto("gravity.method",
+                            settings.is("gravity.method", "tree") ? Method::tree : Method::direct),
       .law = force_law(settings),
       .accuracy = settings.get<double>("gravity.accuracy"),
-      .precision =
-          settings.is("gravity.precision", "single") ? Precision::float32 : Precision::float64,
+      .precision = unless_auto("gravity.precision", settings.is("gravity.precision", "single")
+                                                        ? Precision::float32
+                                                        : Precision::float64),
       .scheme = settings.is("time.integrator", "euler") ? Scheme::euler : Scheme::leapfrog,
       .start = start,
       .end = end,
@@ -163,6 +167,16 @@ NbodyOptions nbody_options(const Settings& settings) {
       .snapshot = {wants("acceleration"), wants("potential")},
       .folder = settings.get<std::string>("run.output"),
   };
+}
+
+Method choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu) {
+  if (options.method) return *options.method;
+  if (options.law.kernel == SofteningKernel::additive) return Method::direct;
+  // Direct summation is exact, so the tree has to be clearly faster. On a GPU, a small tree's time
+  // is mostly that of its launches, whatever the accuracy.
+  const double dearer = std::pow(1e-3 / std::min(options.accuracy, 1e-3), 0.45);
+  const double break_even = on_gpu ? 50000 * std::sqrt(dearer) : 8000 * dearer;
+  return static_cast<double>(count) > break_even ? Method::tree : Method::direct;
 }
 
 std::vector<Particle> load_particles(const Workplace& workplace) {
@@ -204,16 +218,25 @@ Forecast forecast_nbody(const Workplace& workplace, int ranks) {
   // One more than are kept: the oldest goes only when the newest is whole.
   const auto checkpoints = static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1;
   const double g = options.law.gravitational_constant;
-  return {{fmt::format("{}, {}, {}", counted(count, "particle"),
-                       counted(std::llround(pieces(std::abs(options.dt))), "step"),
-                       counted(std::llround(snapshots), "snapshot")),
-           fmt::format("G = {}", g),
-           fmt::format(
-               "time unit: the length unit over the velocity unit, which is {:.6g} sqrt(L^3 / G M)",
-               std::sqrt(g))},
-          memory_per_rank(static_cast<double>(count), ranks),
-          static_cast<double>(count) * (snapshots * snapshot_bytes + checkpoints * 64),
-          settings.has("particles.count") ? "particles.count" : "particles.file"};
+  const auto is_tree = [&](bool on_gpu) {
+    return choose_method(options, count, on_gpu) == Method::tree;
+  };
+  const auto method = [&](bool on_gpu) { return is_tree(on_gpu) ? "a tree" : "direct summation"; };
+  const double checkpoint_bytes = is_tree(false) ? 100 : 68;
+  return {
+      {fmt::format("{}, {}, {}", counted(count, "particle"),
+                   counted(std::llround(pieces(std::abs(options.dt))), "step"),
+                   counted(std::llround(snapshots), "snapshot")),
+       is_tree(false) == is_tree(true)
+           ? fmt::format("gravity by {}", method(false))
+           : fmt::format("gravity by {} on a CPU, {} on a GPU", method(false), method(true)),
+       fmt::format("G = {}", g),
+       fmt::format(
+           "time unit: the length unit over the velocity unit, which is {:.6g} sqrt(L^3 / G M)",
+           std::sqrt(g))},
+      memory_per_rank(static_cast<double>(count), ranks),
+      static_cast<double>(count) * (snapshots * snapshot_bytes + checkpoints * checkpoint_bytes),
+      settings.has("particles.count") ? "particles.count" : "particles.file"};
 }
 
 }  // namespace sparsec

@@ -7,12 +7,10 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
-#include "driver/jobs/nbody_options.hpp"
+#include "driver/jobs/nbody_forces.hpp"
 #include "driver/jobs/snapshot_schedule.hpp"
 #include "nbody/conservation.hpp"
 #include "nbody/fault.hpp"
-#include "nbody/gravity/direct_gravity.hpp"
-#include "nbody/gravity/force_error.hpp"
 
 namespace sparsec {
 namespace {
@@ -35,14 +33,16 @@ class NbodySimulation final : public Simulation {
         conservation_(*comm_, queue) {
     if (checkpoint != nullptr) restore(*checkpoint, *workplace.settings);
     count_ = comm_->partition_of(particles_.size()).total();
-    gravity_ = std::make_unique<DirectGravity>(*comm_, queue, particles_, options_.law,
-                                               options_.precision);
-    integrator_ = std::make_unique<Integrator>(queue, *gravity_, options_.scheme);
+    forces_ = std::make_unique<NbodyForces>(workplace, queue, options_, particles_, checkpoint);
+    if (checkpoint != nullptr) {
+      Archive archive(*comm_, queue, *checkpoint);
+      forces_->fields(archive, particles_);
+    }
+    integrator_ = std::make_unique<Integrator>(queue, forces_->gravity(), options_.scheme);
 
     ensure_potentials();
     latest_ = measure_integrals(particles_);
     if (checkpoint == nullptr) conservation_.set_initial(latest_);
-    check_forces(particles_);
     introduce(*workplace.settings, checkpoint == nullptr);
   }
 
@@ -98,19 +98,15 @@ class NbodySimulation final : public Simulation {
   std::int64_t step() const override { return step_; }
 
   void fields(Archive& archive) override {
-    particles_.archive_fields(*comm_, archive);
-    snapshots_.fields(archive);
-    conservation_.fields(archive);
-    archive.value("steps", step_);
-    archive.value("grid_origin", grid_.origin);
-    archive.value("grid_origin_step", grid_.origin_step);
-    archive.value("dt", grid_.dt);
+    state_fields(archive);
+    forces_->fields(archive, particles_);
   }
 
   Outcome finish(Diagnostics& diagnostics) override {
     const Particles& particles = state_at(options_.end);
     latest_ = measure_integrals(particles);
-    if (integrator_->evaluations() > 1) check_forces(particles);
+    if (steps_when_introduced_ != step_ || &particles != &particles_)
+      forces_->check(particles, step_);
     finished_ = true;
     if (std::abs(energy_error()) > 0.01) {
       log_->note("the energy changed by more than 1%; shorten time.dt, or raise gravity.softening");
@@ -130,21 +126,20 @@ class NbodySimulation final : public Simulation {
   std::string describe() const override {
     std::string text = fmt::format("step {}, time {:.6g}, energy error {:.1e}", steps_taken(),
                                    time(), std::abs(energy_error()));
-    if (finished_) text += fmt::format(", force error {:.1e} (99th percentile)", force_error_.p99);
+    if (finished_ || forces_->gravity().holds_fields())
+      text += fmt::format(", force error {:.1e} (99th percentile)", forces_->error().p99);
     return text;
   }
 
   void summarize(Summary& summary) const override {
-    summary.set("method", "direct");
+    forces_->summarize(summary);
     summary.set("steps", steps_taken());
     summary.set("particles", count_);
     summary.set("time", time());
     summary.set("energy_error", std::abs(energy_error()));
-    summary.set("force_error/median", force_error_.median);
-    summary.set("force_error/p99", force_error_.p99);
+
     summary.set("force_evaluations", integrator_->evaluations());
-    summary.set("seconds/force", force_seconds_);
-    summary.set("seconds/check", check_seconds_);
+    summary.set("seconds/force", force_seconds_ - forces_->seconds_checking_within());
   }
 
  private:
@@ -159,10 +154,21 @@ class NbodySimulation final : public Simulation {
 
   std::optional<double> next_snapshot() const { return snapshots_.next(grid_, grid_.time(step_)); }
 
+  /// All but what gravity keeps, since gravity is made from the particles.
+  void state_fields(Archive& archive) {
+    particles_.archive_fields(*comm_, archive);
+    snapshots_.fields(archive);
+    conservation_.fields(archive);
+    archive.value("steps", step_);
+    archive.value("grid_origin", grid_.origin);
+    archive.value("grid_origin_step", grid_.origin_step);
+    archive.value("dt", grid_.dt);
+  }
+
   void restore(const Hdf5Reader& checkpoint, const Settings& settings) {
     const ScopedTimer timer(seconds_->read);
     Archive archive(*comm_, *queue_, checkpoint);
-    fields(archive);
+    state_fields(archive);
     if (std::abs(grid_.dt) != std::abs(options_.dt)) {
       grid_ = {time(), step_, std::copysign(options_.dt, grid_.dt)};
     }
@@ -177,14 +183,13 @@ class NbodySimulation final : public Simulation {
     grid_.dt = options_.dt;  // a run that has not left its start may still turn round
   }
 
-  void introduce(const Settings& settings, bool is_new) const {
+  void introduce(const Settings& settings, bool is_new) {
     log_->info("{}, G = {}, {} softening {}, {} with dt = {}", counted(count_, "particle"),
                options_.law.gravitational_constant, settings.get<std::string>("gravity.kernel"),
                settings.spelled("gravity.softening"), settings.get<std::string>("time.integrator"),
                options_.dt);
-    log_->info(
-        "direct summation in {} precision: force error {:.1e} (median), {:.1e} (99th percentile)",
-        settings.get<std::string>("gravity.precision"), force_error_.median, force_error_.p99);
+    forces_->introduce(particles_, step_);
+    steps_when_introduced_ = step_;
     const double virial_ratio = 2 * latest_.kinetic_energy / -latest_.potential_energy;
     const bool is_far = virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01);
     if (is_new && settings.has("particles.file") && count_ > 1 && is_far) {
@@ -211,7 +216,7 @@ class NbodySimulation final : public Simulation {
   }
 
   void ensure_potentials() {
-    if (std::exchange(has_potentials_, true)) return;
+    if (std::exchange(has_potentials_, true) || forces_->gravity().holds_fields()) return;
     const ScopedTimer timer(force_seconds_);
     integrator_->evaluate(particles_, {step_, 0, Potentials::compute});
     require_finite(particles_);
@@ -229,7 +234,7 @@ class NbodySimulation final : public Simulation {
       between_steps_.reset();
       between_steps_ = std::make_unique<Particles>(particles_.clone(*queue_));
       between_time_ = when;
-      integrator_->advance(*between_steps_, {step_ + 1, remainder, Potentials::compute});
+      integrator_->advance(*between_steps_, {step_ + 1, remainder, Potentials::compute, true});
       require_finite(*between_steps_);
     }
     return *between_steps_;
@@ -238,16 +243,6 @@ class NbodySimulation final : public Simulation {
   Integrals measure_integrals(const Particles& particles) {
     conservation_.measure(particles);
     return checked(conservation_.collect().front(), step_);
-  }
-
-  void check_forces(const Particles& particles) {
-    const ScopedTimer timer(check_seconds_);
-    const ForceCheck check(*comm_, *queue_, particles, options_.law, step_);
-    force_error_ = check.measure(particles);
-    if (force_error_.p99 > 1e-3 && options_.precision == Precision::float32) {
-      log_->note("forces are off by {:.0e}; this system needs gravity.precision = \"double\"",
-                 force_error_.p99);
-    }
   }
 
   void add_row(Diagnostics& diagnostics, std::int64_t step, double when) const {
@@ -267,7 +262,8 @@ class NbodySimulation final : public Simulation {
   Particles particles_;
   GlobalIndex count_ = 0;
   std::int64_t step_ = 0;
-  std::unique_ptr<Gravity> gravity_;
+  std::int64_t steps_when_introduced_ = 0;
+  std::unique_ptr<NbodyForces> forces_;
   std::unique_ptr<Integrator> integrator_;
   bool has_potentials_ = false;
   bool finished_ = false;
@@ -276,9 +272,8 @@ class NbodySimulation final : public Simulation {
 
   Conservation conservation_;
   Integrals latest_{};
-  ForceError force_error_;
+
   double force_seconds_ = 0;
-  double check_seconds_ = 0;
 };
 
 std::unique_ptr<Simulation> start_nbody(const Workplace& workplace, const Hdf5Reader* checkpoint) {

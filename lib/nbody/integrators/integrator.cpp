@@ -26,7 +26,11 @@ void Integrator::leapfrog(Particles& particles, const Step& step) {
 }
 
 void Integrator::evaluate(Particles& particles, const Step& step) {
-  gravity_->accelerate(particles, step.potentials);
+  if (step.aside) {
+    gravity_->accelerate_aside(particles);
+  } else {
+    gravity_->accelerate(particles, step.potentials);
+  }
   queue_->submit(kernels::DetectFault{step.number}, read(particles.bodies),
                  read(particles.velocities), read(particles.fields), read_write(particles.fault));
   ++evaluations_;

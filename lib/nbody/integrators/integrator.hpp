@@ -13,6 +13,7 @@ struct Step {
   std::int64_t number;  ///< recorded if a value stops being finite in it
   double dt;
   Potentials potentials;  ///< at its end
+  bool aside = false;     ///< it is taken by a copy, and must leave no trace in the run
 };
 
 /// Advances particles whose fields belong to their present positions, and leaves them so.

@@ -11,11 +11,6 @@
 namespace sparsec {
 namespace {
 
-double knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
-
 /// In these units the box is 2^30 wide, so a float holds 1 / r^3 down to 2^-70 of it.
 constexpr int box_exponent = 30;
 constexpr int deepest_in_single = 80;
@@ -116,8 +111,7 @@ Fmm::Pass Fmm::build(Particles& particles, const TreeSettings& settings, const k
       .field = {expansion, classes_, gravitational_constant_,
                 std::ldexp(inverse_power_of_two(width), box_exponent),
                 inverse_power_of_two(total_mass)},
-      .acceptance = {classes_, expansion.order, by_angle ? 0.8 : knob("WIDE", 1.0),
-                     2 * settings.leaf_size, knob("K0", 0.3), knob("K1", 0.7), knob("K2", 0.5)},
+      .acceptance = {classes_, expansion.order, by_angle ? 0.8 : 0.95, 2 * settings.leaf_size},
       .prices = prices_of(expansion),
       .resolution = std::min(1e-7 / settings.tolerance, 0.1),
       .planes = planes_and_depth[0]};

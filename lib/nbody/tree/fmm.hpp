@@ -21,7 +21,7 @@ struct TreeSettings {
 struct TreeCost {
   kernels::Tally tally{};
   double work = 0;
-  double imbalance = 1;    ///< the busiest rank's work over the mean
+  double imbalance = 1;   ///< the busiest rank's work over the mean
   double bytes_sent = 0;  ///< by the rank that sent the most
 };
 

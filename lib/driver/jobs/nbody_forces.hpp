@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "driver/jobs/nbody_options.hpp"
+#include "nbody/gravity/tree_gravity.hpp"
+
+namespace sparsec {
+
+/// A run's gravity, and what the log and the summary say of it.
+class NbodyForces {
+ public:
+  /// Resolves gravity.method. With "auto", a resumed run keeps the method that it began with.
+  NbodyForces(const Workplace& workplace, Queue& queue, const NbodyOptions& options,
+              const Particles& particles, const Hdf5Reader* checkpoint);
+
+  Gravity& gravity() { return *gravity_; }
+  void fields(Archive& archive, Particles& particles);
+
+  /// Once the particles have their first fields: resolves gravity.precision, and logs the method
+  /// and its error.
+  void introduce(const Particles& particles, std::int64_t step);
+
+  /// Measures the error of the particles' fields, without changing the course of the run.
+  void check(const Particles& particles, std::int64_t step);
+
+  /// The latest that was measured, by the tree or by `check`.
+  ForceError error() const;
+
+  /// Spent on checks and tuning within calls to the gravity.
+  double seconds_checking_within() const;
+
+  void summarize(Summary& summary) const;
+
+ private:
+  void warn_if_inaccurate() const;
+
+  Workplace workplace_;
+  Queue* queue_;
+  NbodyOptions options_;
+  GlobalIndex count_;
+  bool is_chosen_;  ///< by "auto"
+  Method method_;
+  std::unique_ptr<Gravity> gravity_;
+  const TreeGravity* tree_ = nullptr;
+  ForceError error_;
+  std::int64_t tree_checks_before_ = 0;  ///< when `error_` was measured
+  double check_seconds_ = 0;
+};
+
+}  // namespace sparsec
