@@ -24,15 +24,6 @@ SPARSEC_PORTABLE Field operator+(const Field& a, const Field& b) {
   return {a.acceleration + b.acceleration, a.potential + b.potential};
 }
 
-/// The size against which the error of an acceleration is judged: its own, unless the pulls all but
-/// cancel. By Cauchy's inequality, potential^2 / (G M) is a lower bound on the sum of their sizes.
-SPARSEC_PORTABLE double acceleration_scale(const Field& field, double total_mass_times_g) {
-  constexpr double least_share = 0.02;
-  const double typical =
-      total_mass_times_g > 0 ? field.potential / total_mass_times_g * field.potential : 0;
-  return std::fmax(norm(field.acceleration), least_share * typical);
-}
-
 /// GADGET's files have this many types of particle.
 constexpr int particle_types = 6;
 

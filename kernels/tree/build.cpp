@@ -47,14 +47,14 @@ SPARSEC_PORTABLE void describe_leaf(const DescribeLeaves& kernel, const Describe
   MassCentre centre;
   Box box = Box::none();
   double least_scale = HUGE_VAL;
-  const double total = kernel.gravitational_constant * kernel.total_mass;
+
   for (LocalIndex i = node.first; i < node.end; ++i) {
     const Body body = v.bodies[i];
     centre.add(body.position, body.mass);
     if (v.labels[i].dormant) continue;
     box = joined(box, {body.position, body.position});
     ++target.bodies;
-    least_scale = std::fmin(least_scale, acceleration_scale(v.fields[i], total));
+    least_scale = std::fmin(least_scale, kernel.scale.of(v.fields[i]));
     v.fields[i] = {};
   }
   source.mass = centre.mass;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/context.hpp"
+#include "kernels/gravity/error_scale.hpp"
 #include "kernels/tree/cells.hpp"
 
 namespace sparsec::kernels {
@@ -64,7 +65,7 @@ struct DescribeLeaves {
   LocalIndex leaves;
   SofteningClasses classes;
   double gravitational_constant;
-  double total_mass;
+  ErrorScale scale;
   /// The error of one interaction, over the acceleration. If infinite, the fields are not used.
   double tolerance;
 

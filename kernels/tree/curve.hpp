@@ -1,7 +1,10 @@
 // Places along a Hilbert curve, to any depth.
 //
-// The grid's cells are powers of two, so a cell's coordinates are simply bits of the position's own
-// binary expansion. Finer digits can therefore be read off exactly, however large the box is.
+// The grid's cells are powers of two, so a cell's coordinates come straight from the position's own
+// binary digits. Finer ones can be read off without loss, however large the box is.
+//
+// The origin lies a third of the way through a cell on every level. A cusp on a corner, or a disk
+// on a wall, would sit where every expansion is at its worst, and cost half as much again.
 #pragma once
 
 #include <algorithm>
@@ -60,8 +63,6 @@ struct Grid {
     const double reach = std::max({greatest(low), greatest(high), 0x1p-900});
     const double half_width = std::max(greatest(0.5 * high - 0.5 * low), 0x1p-30 * reach);
     const int exponent = key_levels - 3 - std::ilogb(0.75 * half_width);
-    // With the origin a third of the way through a cell on every level, no cell wall halves a disk
-    // or a cusp that lies there.
     constexpr double quarter = 1U << (key_levels - 2U);
     const auto corner = [&](double x) {
       return quarter * std::floor(std::floor(std::ldexp(x, exponent)) / quarter) -
@@ -75,7 +76,7 @@ struct Grid {
   SPARSEC_PORTABLE std::uint64_t key(Vec3 position) const {
     const double per_cell = std::ldexp(1.0, exponent);
     const auto cell = [&](double x, double first) {
-      return static_cast<std::uint32_t>(std::floor(per_cell * x) - first);
+      return static_cast<std::uint32_t>(std::floor(per_cell * x + 1.0 / 3) - first);
     };
     return hilbert_key(cell(position.x, corner.x), cell(position.y, corner.y),
                        cell(position.z, corner.z));
@@ -83,9 +84,10 @@ struct Grid {
 
   /// The place within the cell that `depth` halvings of the cube lead to; depth >= key_levels.
   SPARSEC_PORTABLE std::uint64_t key_below(int depth, Vec3 position) const {
+    constexpr double side = 1U << static_cast<unsigned>(key_levels);
+    const double origin = depth % 2 == 0 ? side / 3 : 2 * side / 3;
     const auto cell = [&](double x) {
-      constexpr double side = 1U << static_cast<unsigned>(key_levels);
-      const double whole = std::floor(std::ldexp(x, exponent + depth));
+      const double whole = std::floor(std::ldexp(x, exponent + depth) + origin);
       const double digits = whole - side * std::floor(whole / side);
       return std::isfinite(whole) ? static_cast<std::uint32_t>(digits) : 0;
     };

@@ -33,7 +33,8 @@ TEST(Curve, TheGridHoldsItsBox) {
     const double low = unit(random) * std::pow(10, 30 * unit(random));
     const Grid grid = Grid::around({low, 0, 0}, {low + width, 0, 0});
     ASSERT_GE(std::floor(std::ldexp(low, grid.exponent)), grid.corner.x);
-    ASSERT_LT(std::ldexp(low + width, grid.exponent) - grid.corner.x, std::ldexp(1, key_levels));
+    ASSERT_LT(std::ldexp(low + width, grid.exponent) + 1 - grid.corner.x,
+              std::ldexp(1, key_levels));
   }
 }
 

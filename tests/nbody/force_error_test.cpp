@@ -51,7 +51,7 @@ TEST_P(ForceChecks, JudgeCancellingPullsByATypicalAcceleration) {
     return plain_field(all, p, law) + Field{{0, p.id == 2 ? 1e-6 : 0, 0}, 0};
   });
   EXPECT_NEAR(ForceCheck(world(), queue(), particles, law, 1).measure(particles).worst,
-              1e-6 / acceleration_scale({{}, -2}, 2), 1e-15);
+              1e-6 / (0.1 * 0.25), 1e-15);
 }
 
 TEST_P(ForceChecks, DrawTheSameSampleOnAnyRankCountAndSkipDormantParticles) {

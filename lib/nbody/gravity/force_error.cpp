@@ -99,11 +99,20 @@ std::vector<Vec3> sum_by_shares(const Communicator& comm, std::span<const Vec3> 
   return comm.gather_lists<Vec3>(sums);
 }
 
-double error_of(const Field& computed, Vec3 exact, double total_mass_times_g) {
+double error_of(const Field& computed, Vec3 exact, const kernels::ErrorScale& scale) {
   const double difference = norm(computed.acceleration - exact);
   if (!std::isfinite(difference) || !std::isfinite(computed.potential)) return HUGE_VAL;
   if (difference == 0) return 0;
-  return difference / acceleration_scale({exact, computed.potential}, total_mass_times_g);
+  return difference / scale.of({exact, computed.potential});
+}
+
+double median_size(const std::vector<Vec3>& accelerations) {
+  std::vector<double> sizes;
+  for (const Vec3& acceleration : accelerations) {
+    if (is_finite(acceleration)) sizes.push_back(norm(acceleration));
+  }
+  std::ranges::sort(sizes);
+  return sizes.empty() ? 0 : sizes[sizes.size() / 2];
 }
 
 }  // namespace
@@ -112,10 +121,11 @@ ForceCheck::ForceCheck(const Communicator& comm, Queue& queue, const Particles& 
                        const TypedLaw& law, std::uint64_t seed)
     : comm_(&comm), queue_(&queue), seed_(seed) {
   const kernels::Census census = take_census(comm, queue, particles);
-  total_mass_times_g_ = law.gravitational_constant * census.mass;
+
   const std::vector<Probe> probes = draw_probes(comm, queue, particles, census.awake, seed);
   std::ranges::transform(probes, std::back_inserter(hashes_), &Probe::hash);
   exact_ = sum_by_shares(comm, own_pulls(queue, particles, law, probes));
+  scale_ = {law.gravitational_constant * census.mass, median_size(exact_)};
 }
 
 ForceError ForceCheck::measure(const Particles& particles) const {
@@ -124,7 +134,7 @@ ForceError ForceCheck::measure(const Particles& particles) const {
   for (const auto& found : collect(*queue_, particles, particles.fields, {seed_, hashes_.back()})) {
     const auto place = std::ranges::lower_bound(hashes_, found.hash);
     if (*place != found.hash) continue;
-    errors.push_back(error_of(found.value, exact_[place - hashes_.begin()], total_mass_times_g_));
+    errors.push_back(error_of(found.value, exact_[place - hashes_.begin()], scale_));
   }
   errors = comm_->gather_lists<double>(errors);
   errors.resize(size(), HUGE_VAL);  // a particle that was lost must not pass

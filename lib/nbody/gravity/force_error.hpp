@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/gravity/error_scale.hpp"
 #include "nbody/particles.hpp"
 
 namespace sparsec {
 
-/// Percentiles of |a - a_exact| over `acceleration_scale`. A value that is not finite counts as an
+/// Percentiles of |a - a_exact| over its ErrorScale. A value that is not finite counts as an
 /// infinite error.
 struct ForceError {
   double median = 0;
@@ -29,11 +30,13 @@ class ForceCheck {
 
   std::size_t size() const { return hashes_.size(); }
 
+  double median_acceleration() const { return scale_.median_acceleration; }
+
  private:
   const Communicator* comm_;
   Queue* queue_;
   std::uint64_t seed_;
-  double total_mass_times_g_ = 0;
+  kernels::ErrorScale scale_{};
   std::vector<std::uint64_t> hashes_;  ///< of the whole sample, rising
   std::vector<Vec3> exact_;            ///< in the same order
 };

@@ -39,7 +39,8 @@ void TreeGravity::evaluate_and_check(Particles& particles) {
   const bool is_first = !tuning_.has_been_checked();
   if (is_first && !evaluate(particles, tuning_.rough_settings())) return;
 
-  std::optional<ForceCheck> check;
+  const ForceCheck check(*comm_, *queue_, particles, law_, tuning_.checks());
+  tuning_.set_median_acceleration(check.median_acceleration());
   double last_pass_seconds = 0;
   for (int pass = 1;; ++pass) {
     const Stopwatch stopwatch;
@@ -47,8 +48,7 @@ void TreeGravity::evaluate_and_check(Particles& particles) {
     queue_->wait();
     last_pass_seconds = stopwatch.seconds();
 
-    if (!check) check.emplace(*comm_, *queue_, particles, law_, tuning_.checks());
-    report_.error = check->measure(particles);
+    report_.error = check.measure(particles);
     if (tuning_.judge(report_.error, pass) == Tuning::Verdict::keep) break;
     if (is_first || pass > 1) continue;
     ++report_.failed_checks;
@@ -58,7 +58,7 @@ void TreeGravity::evaluate_and_check(Particles& particles) {
         report_.error.p99, report_.error.worst);
   }
   const auto all = static_cast<double>(comm_->sum(particles.size()));
-  tuning_.schedule_check(report_.cost.work, all * static_cast<double>(check->size()));
+  tuning_.schedule_check(report_.cost.work, all * static_cast<double>(check.size()));
   ++report_.checks;
   report_.check_seconds += whole.seconds() - last_pass_seconds;
 }

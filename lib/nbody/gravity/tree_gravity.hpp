@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "core/log.hpp"
 #include "nbody/gravity/force_error.hpp"
 #include "nbody/gravity/gravity.hpp"

@@ -96,8 +96,9 @@ Fmm::Pass Fmm::build(Particles& particles, const TreeSettings& settings, const k
     const Walls walls = sort_along_curve(*queue_, particles, grid, classes_, settings.leaf_size);
     planes_and_depth = {walls.planes, walls.depth};
     tree_.link(walls);
-    tree_.describe({0, classes_, gravitational_constant_, total_mass, settings.tolerance},
-                   particles);
+    const kernels::ErrorScale scale{gravitational_constant_ * total_mass,
+                                    settings.median_acceleration};
+    tree_.describe({0, classes_, gravitational_constant_, scale, settings.tolerance}, particles);
   }
   comm_->reduce_each(std::span<int>(planes_and_depth), std::ranges::max);
 

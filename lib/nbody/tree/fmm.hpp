@@ -15,6 +15,7 @@ struct TreeSettings {
   /// The error that one interaction may make, over the particles' last acceleration. If it is
   /// infinite, cells are accepted by their angle alone, and no last acceleration is needed.
   double tolerance;
+  double median_acceleration = 0;
 };
 
 /// What an evaluation took, over all ranks. Work is counted in pairs of the near field.

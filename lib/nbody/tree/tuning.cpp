@@ -42,7 +42,10 @@ void Tuning::start_in(Precision precision) {
 }
 
 TreeSettings Tuning::settings() const {
-  return {{order_for(goal_.accuracy, precision_), precision_}, leaf_size, tolerance_};
+  return {{order_for(goal_.accuracy, precision_), precision_},
+          leaf_size,
+          tolerance_,
+          median_acceleration_};
 }
 
 TreeSettings Tuning::rough_settings() const { return {settings().expansion, leaf_size, HUGE_VAL}; }
@@ -88,6 +91,7 @@ void Tuning::fields(Archive& archive) {
   if (accuracy != goal_.accuracy) return;
   archive.value("tree_precision", precision_);
   archive.value("tree_tolerance", tolerance_);
+  archive.value("tree_median_acceleration", median_acceleration_);
   archive.value("tree_checks", checks_);
   archive.value("tree_work_until_check", work_until_check_);
   archive.value("tree_evaluations_between_checks", evaluations_between_checks_);

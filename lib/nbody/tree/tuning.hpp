@@ -34,6 +34,8 @@ class Tuning {
   bool check_is_due() const { return work_until_check_ <= 0; }
   void count_work(double work) { work_until_check_ -= work; }
 
+  void set_median_acceleration(double median) { median_acceleration_ = median; }
+
   /// Takes the error of this check's pass number `pass`, from 1, and corrects the settings.
   Verdict judge(const ForceError& error, int pass);
 
@@ -49,6 +51,7 @@ class Tuning {
   TreeGoal goal_;
   Precision precision_{};
   double tolerance_ = 0;
+  double median_acceleration_ = 0;
   std::int64_t checks_ = 0;
   double work_until_check_ = 0;
   double evaluations_between_checks_ = 4;
