@@ -32,7 +32,7 @@ target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
 
 add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1)
 # These suites never communicate, so one rank is enough for them.
-set(lone_suites "Curve.*:Tuning.*:DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
+set(lone_suites "Convergence*:Curve.*:Tuning.*:DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
 foreach(ranks RANGE 2 5)
   add_test(NAME unit_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none

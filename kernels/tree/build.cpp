@@ -28,7 +28,8 @@ SPARSEC_PORTABLE void set_spread(Source& source, double second_moment) {
 }
 
 SPARSEC_PORTABLE void set_box(Target& target, const Box& box) {
-  const Vec3 widths = per_radius(target.sphere) * box.half_widths();
+  // Rounded up: the box must hold its particles, and with an escaper one digit spans a cluster.
+  const Vec3 widths = (1 + 0x1p-22) * per_radius(target.sphere) * box.half_widths();
   target.half_widths = {static_cast<float>(widths.x), static_cast<float>(widths.y),
                         static_cast<float>(widths.z)};
 }

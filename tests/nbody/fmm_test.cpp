@@ -9,6 +9,7 @@ namespace {
 using test::Sampler;
 using test::world;
 
+SPARSEC_ON_EACH_BACKEND(Convergence);
 SPARSEC_ON_EACH_BACKEND(Multipoles);
 
 constexpr std::array<kernels::Expansion, 5> all_expansions{{{4, Precision::float32},
@@ -39,7 +40,8 @@ double error_across(Queue& queue, kernels::Expansion expansion, const ForceLaw& 
   return test::compare_with_plain_sum(queue, particles, all, TypedLaw::uniform(law)).worst;
 }
 
-TEST_P(Multipoles, TheErrorFallsWithDistanceToThePowerOfTheOrder) {
+TEST_P(Convergence, TheErrorFallsWithDistanceToThePowerOfTheOrder) {
+  if (world().size() > 1) GTEST_SKIP() << "ranks would cut the clump differently at each distance";
   struct Case {
     SofteningKernel kernel;
     double softening_per_distance;

@@ -175,7 +175,7 @@ Method choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu
   // Direct summation is exact, so the tree has to be clearly faster. On a GPU, a small tree's time
   // is mostly that of its launches, whatever the accuracy.
   const double dearer = std::pow(1e-3 / std::min(options.accuracy, 1e-3), 0.45);
-  const double break_even = on_gpu ? 50000 * std::sqrt(dearer) : 8000 * dearer;
+  const double break_even = on_gpu ? 50000 * std::sqrt(dearer) : 10000 * dearer;
   return static_cast<double>(count) > break_even ? Method::tree : Method::direct;
 }
 
