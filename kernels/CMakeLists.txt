@@ -46,3 +46,6 @@ endif()
 # could round the accelerations differently with and without the potential.
 set_source_files_properties(gravity/tile_pair_cpu.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 set_source_files_properties(gravity/direct.cu PROPERTIES COMPILE_OPTIONS -fmad=false)
+
+# Otherwise GCC will not vectorise a loop that chooses between floating-point results.
+set_source_files_properties(tree/traverse_cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

@@ -33,14 +33,18 @@ target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
 add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1)
 # These suites never communicate, so one rank is enough for them.
 set(lone_suites "Convergence*:Curve.*:Tuning.*:DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
+set(tree_suites "Multipoles*:TreeForces*")
 foreach(ranks RANGE 2 5)
   add_test(NAME unit_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
-            $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=-${lone_suites}")
+            $<TARGET_FILE:sparsec_tests> --gtest_brief=1
+            "--gtest_filter=-${lone_suites}:${tree_suites}")
 endforeach()
-add_test(NAME tree_on_8_ranks
-  COMMAND "${MPIEXEC_EXECUTABLE}" -n 8 --bind-to none
-          $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=TreeForces*:Multipoles*")
+foreach(ranks 2 3 8)
+  add_test(NAME tree_on_${ranks}_ranks
+    COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
+            $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=${tree_suites}")
+endforeach()
 
 # The first python3 on the path may be one that lacks the system's modules.
 function(has_test_modules result python)

@@ -22,7 +22,7 @@ SPARSEC_PORTABLE double expansion_floor(SofteningKernel kernel, double softening
 /// A pair is accepted if its estimated error is within the target's allowance (Dehnen 2014).
 struct Acceptance {
   SofteningClasses classes;
-  int order;  ///< 4 or more
+  int order;  ///< from 4 to 7
   /// The sum of the radii over the distance must be less than this. Beyond 1 the series diverges.
   double widest_angle;
   /// A source with fewer particles is cheaper to sum than to expand at each particle.
@@ -30,30 +30,56 @@ struct Acceptance {
 
   enum class Distance { exact, at_least };
 
+  /// All that the estimate needs to know of a pair.
+  struct Geometry {
+    double square;  ///< of the distance between the centres, with the expansion's floor
+    double radii;
+    double reach;  ///< the radii, with the source's drawn in towards the bulk of its mass
+  };
+
+  struct Estimate {
+    double distance;
+    double gap;
+    double error;  ///< in units of mass / gap^2
+    bool converges;
+
+    SPARSEC_PORTABLE bool is_within(double allowance, double mass) const {
+      const bool is_small = mass * error <= allowance * gap * gap;
+      return converges && is_small;
+    }
+  };
+
   /// For a target of this radius, whose centre is sqrt(square) from the source's.
+  SPARSEC_PORTABLE Geometry geometry(const Source& source, double softening, double radius,
+                                     double square) const {
+    // Going by the spread alone saves a twentieth of the work, but triples the worst errors.
+    return {square + expansion_floor(classes.kernel, softening), radius + source.sphere.radius,
+            radius + source.sphere.radius * (0.3 + 0.7 * source.spread)};
+  }
+
+  /// For Plummer's law with one softening. The terms left out fall like a geometric series.
+  SPARSEC_PORTABLE Estimate estimate(const Geometry& pair) const {
+    const double per_distance = inverse_root(pair.square);
+    const double distance = pair.square * per_distance;
+    const double angle = pair.reach * per_distance;
+    const double squared = angle * angle;
+    const double power =
+        squared * squared * (order % 2 == 1 ? angle : 1) * (order > 5 ? squared : 1);
+    return {distance, distance - pair.radii, power, pair.radii < widest_angle * distance};
+  }
+
   SPARSEC_PORTABLE bool accepts(const Source& source, const Target& target, double radius,
                                 double square, Distance known = Distance::exact) const {
     const ClassRange range = paired(source.classes, target.classes);
     const double softening = classes.lengths[range.least];
-    square += expansion_floor(classes.kernel, softening);
-    const double per_distance = inverse_root(square);
-    const double distance = square * per_distance;
-    const double radii = source.sphere.radius + radius;
-    if (!(radii < widest_angle * distance)) return false;
-
-    // The terms left out fall like a geometric series. Most of the mass is well inside the radius;
-    // going by its spread alone saves a twentieth of the work, but triples the worst errors.
-    const double reach = radius + source.sphere.radius * (0.3 + 0.7 * source.spread);
-    const double gap = distance - radii;
-    const double angle = reach * per_distance;
-    double error = angle * angle * (angle * angle);
-    for (int n = 4; n < order; ++n) error *= angle;
-
+    const Geometry pair = geometry(source, softening, radius, square);
+    Estimate found = estimate(pair);
+    if (!found.converges) return false;
     if (classes.kernel == SofteningKernel::spline && softening > 0) {
-      error = spline_error(error, softening, distance, radii, known);
+      found.error = spline_error(found.error, softening, found.distance, pair.radii, known);
     }
-    if (range.least != range.greatest) error += mismatch(range, gap);
-    return source.mass * error <= target.allowance * gap * gap;
+    if (range.least != range.greatest) found.error += mismatch(range, found.gap);
+    return found.is_within(target.allowance, source.mass);
   }
 
  private:
@@ -109,23 +135,14 @@ enum class Verdict {
 SPARSEC_PORTABLE double least_squared_distance(In<Body> bodies, Vec3 point) {
   double least = HUGE_VAL;
   for (const Body& body : bodies) {
-    least = std::min(least, dot(body.position - point, body.position - point));
+    least = std::min(least, squared_distance(body.position, point));
   }
   return least;
 }
 
-/// `bodies` are the target's if it is a leaf, and else none.
-SPARSEC_PORTABLE Verdict judge(const Acceptance& acceptance, const Source& source,
-                               const Target& target, In<Body> bodies) {
-  if (source.mass == 0) return Verdict::ignore;
-  const Vec3 offset = source.sphere.centre - target.sphere.centre;
-  const double square = dot(offset, offset);
-  // Softening would let a lone heavy body act on itself, and its own potential drown the rest.
-  const double radii = source.sphere.radius + target.sphere.radius;
-  const bool may_be_itself = source.kind == Source::Kind::leaf && square <= radii * radii;
-  if (!may_be_itself && acceptance.accepts(source, target, target.sphere.radius, square)) {
-    return Verdict::far;
-  }
+/// For a source that is not far. `bodies` are the target's if it is a leaf, and else none.
+SPARSEC_PORTABLE Verdict judge_rejected(const Acceptance& acceptance, const Source& source,
+                                        const Target& target, In<Body> bodies) {
   const bool is_larger = source.sphere.radius >= target.sphere.radius;
   if (bodies.empty()) {
     return source.kind == Source::Kind::branch && is_larger ? Verdict::open : Verdict::near;
@@ -138,6 +155,18 @@ SPARSEC_PORTABLE Verdict judge(const Acceptance& acceptance, const Source& sourc
       acceptance.accepts(source, target, 0, least_squared_distance(bodies, source.sphere.centre),
                          Acceptance::Distance::at_least);
   return suits_points ? Verdict::points : Verdict::open;
+}
+
+SPARSEC_PORTABLE Verdict judge(const Acceptance& acceptance, const Source& source,
+                               const Target& target, In<Body> bodies) {
+  if (source.mass == 0) return Verdict::ignore;
+  const double square = squared_distance(source.sphere.centre, target.sphere.centre);
+  // Softening would let a lone heavy body act on itself, and its own potential drown the rest.
+  const double radii = source.sphere.radius + target.sphere.radius;
+  const bool may_be_itself = source.kind == Source::Kind::leaf && square <= radii * radii;
+  return !may_be_itself && acceptance.accepts(source, target, target.sphere.radius, square)
+             ? Verdict::far
+             : judge_rejected(acceptance, source, target, bodies);
 }
 
 }  // namespace sparsec::kernels

@@ -6,8 +6,6 @@
 namespace sparsec::kernels {
 namespace {
 
-SPARSEC_PORTABLE double squared_distance(Vec3 a, Vec3 b) { return dot(a - b, a - b); }
-
 /// Sums offsets from the first mass, so that masses at one point have exactly that centre.
 struct MassCentre {
   Vec3 anchor{};

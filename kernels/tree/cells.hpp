@@ -105,6 +105,8 @@ struct Plane {
   SPARSEC_PORTABLE bool has_leaves() const { return first == 0; }
 };
 
+SPARSEC_PORTABLE double squared_distance(Vec3 a, Vec3 b) { return dot(a - b, a - b); }
+
 /// 1 / radius, or 0 for a point, all of whose offsets are 0 in any unit.
 SPARSEC_PORTABLE double per_radius(const Sphere& sphere) {
   return sphere.radius > 0 ? 1 / sphere.radius : 0;

@@ -30,6 +30,7 @@ SPARSEC_PORTABLE std::uint64_t spread_bits(std::uint64_t bits) {
 
 /// By the method of Skilling (2004). The keys that share any number of leading bits fill a box.
 SPARSEC_PORTABLE std::uint64_t hilbert_key(std::uint32_t x, std::uint32_t y, std::uint32_t z) {
+  SPARSEC_UNROLL
   for (unsigned level = key_levels - 1; level > 0; --level) {
     const std::uint32_t below = (1U << level) - 1;
     const auto turn = [&](std::uint32_t& axis) {
@@ -43,6 +44,7 @@ SPARSEC_PORTABLE std::uint64_t hilbert_key(std::uint32_t x, std::uint32_t y, std
     turn(z);
   }
   std::uint64_t key = spread_bits(x) << 2U | spread_bits(y) << 1U | spread_bits(z);
+  SPARSEC_UNROLL
   for (unsigned shift = 1; shift < 64; shift *= 2) key ^= key >> shift;  // undoes the Gray code
   return key;
 }
@@ -54,6 +56,7 @@ using DeepKey = std::array<std::uint64_t, 3>;
 struct Grid {
   Vec3 corner;  ///< in cells
   int exponent;
+  double per_cell;  ///< 2^exponent
 
   /// A grid that holds the box. It stays the same under most small changes of the box.
   static Grid around(Vec3 low, Vec3 high) {
@@ -68,15 +71,14 @@ struct Grid {
       return quarter * std::floor(std::floor(std::ldexp(x, exponent)) / quarter) -
              std::floor(quarter / 3);
     };
-    return {{corner(low.x), corner(low.y), corner(low.z)}, exponent};
+    return {{corner(low.x), corner(low.y), corner(low.z)}, exponent, std::ldexp(1.0, exponent)};
   }
 
   double width() const { return std::ldexp(1.0, key_levels - exponent); }
 
   SPARSEC_PORTABLE std::uint64_t key(Vec3 position) const {
-    const double per_cell = std::ldexp(1.0, exponent);
     const auto cell = [&](double x, double first) {
-      return static_cast<std::uint32_t>(std::floor(per_cell * x + 1.0 / 3) - first);
+      return static_cast<std::int32_t>(per_cell * x - first + 1.0 / 3);
     };
     return hilbert_key(cell(position.x, corner.x), cell(position.y, corner.y),
                        cell(position.z, corner.z));

@@ -12,10 +12,7 @@ constexpr unsigned block_threads = 128;
 
 /// Threads that share a target's list. More of them idle more at its end; fewer make long lists
 /// finish last.
-#ifndef TEAM
-#define TEAM 8
-#endif
-constexpr unsigned team_size = TEAM;
+constexpr unsigned team_size = 8;
 
 /// Per multiprocessor: as many as leave a thread the registers that it needs.
 template <class Real, int P>

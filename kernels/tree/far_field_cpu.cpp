@@ -5,6 +5,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include <cstring>
+
 #include "kernels/primitives/loops_cpu.hpp"
 #include "kernels/tree/far_field.hpp"
 
@@ -24,6 +26,37 @@ struct Lanes {
 
   HWY_INLINE auto load() const { return hn::Load(typename Math::Tag(), values); }
   HWY_INLINE void store(typename Math::Vector v) { hn::Store(v, typename Math::Tag(), values); }
+};
+
+/// Turns one row of numbers per lane into one vector per column, four columns at a time.
+template <class Real, std::size_t Length>
+class Transposer {
+ public:
+  using Math = SimdMath<Real>;
+
+  HWY_INLINE void set(std::size_t lane, const Real (&row)[Length]) {
+    SPARSEC_UNROLL
+    for (std::size_t q = 0; q < quads; ++q) {
+      std::memcpy(quads_[q][lane], row + 4 * q,
+                  std::min<std::size_t>(4, Length - 4 * q) * sizeof(Real));
+    }
+  }
+
+  HWY_INLINE void load(typename Math::Vector (&columns)[Length]) const {
+    SPARSEC_UNROLL
+    for (std::size_t q = 0; q < quads; ++q) {
+      typename Math::Vector four[4];
+      hn::LoadInterleaved4(typename Math::Tag(), quads_[q][0], four[0], four[1], four[2], four[3]);
+      SPARSEC_UNROLL
+      for (std::size_t k = 0; k < 4; ++k) {
+        if (4 * q + k < Length) columns[4 * q + k] = four[k];
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t quads = divide_up<std::size_t>(Length, 4);
+  alignas(typename Math::Vector) Real quads_[quads][Math::lanes][4] = {};
 };
 
 template <class Real>
@@ -52,22 +85,21 @@ HWY_FLATTEN void far_field_of(const FarField& kernel, const FarField::Views& v, 
 
   Local<V, P> local;
   for (V& value : local.values) value = Math::splat(0);
+  Transposer<Real, Row::count> rows;
   for (std::size_t first = 0; first < list.size(); first += Math::lanes) {
     Bearings<Real> bearings;
-    Lanes<Real> columns[Row::count];
     for (std::size_t lane = 0; lane < Math::lanes; ++lane) {
       // Spare lanes repeat the last source, without its mass.
       const LocalIndex source = list[std::min(first + lane, list.size() - 1)];
       bearings.set(lane, bearing_of<Real>(kernel.settings, v.sources.cells[source],
                                           target.sphere.centre, target.classes));
-      const Row& row = rows_of<Row>(v.sources.moments)[source];
-      terms_rising<0, Row::count>(
-          [&]<class N>(N /*term*/) { columns[N::index].values[lane] = row.values[N::index]; });
-      if (first + lane >= list.size()) columns[0].values[lane] = 0;
+      rows.set(lane, rows_of<Row>(v.sources.moments)[source].values);
     }
     Moments<V, P> moments;
-    terms_rising<0, Row::count>(
-        [&]<class N>(N /*term*/) { moments.values[N::index] = columns[N::index].load(); });
+    rows.load(moments.values);
+    const auto is_used =
+        hn::FirstN(typename Math::Tag(), std::min(Math::lanes, list.size() - first));
+    moments.values[0] = hn::IfThenElseZero(is_used, moments.values[0]);
     add_source<Math>(local, radius, kernel.settings.classes.kernel, bearings.load(), moments);
   }
 

@@ -74,9 +74,13 @@ void MeasureExtent::run(const Backend& backend, Views v) const {
 void MakeKeys::run(const Backend& backend, Views v) const {
   for_each(
       backend, v.bodies.size(), SPARSEC_LAMBDA(std::size_t i) {
-        const std::uint64_t softening = classes.several ? classes.of_type[v.labels[i].type] : 0;
-        v.keys[i] = softening << class_shift | grid.key(v.bodies[i].position);
+        v.keys[i] = grid.key(v.bodies[i].position);
         v.order[i] = static_cast<LocalIndex>(i);
+      });
+  if (!classes.several) return;
+  for_each(
+      backend, v.bodies.size(), SPARSEC_LAMBDA(std::size_t i) {
+        v.keys[i] |= std::uint64_t{classes.of_type[v.labels[i].type]} << class_shift;
       });
 }
 

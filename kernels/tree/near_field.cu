@@ -13,18 +13,14 @@ namespace {
 // These need the laws.
 #include "kernels/tree/near-inl.hpp"
 
-#ifndef NEAR_WARPS
-#define NEAR_WARPS 2
-#endif
-#ifndef NEAR_BLOCKS
-#define NEAR_BLOCKS 12
-#endif
-constexpr unsigned block_warps = NEAR_WARPS;
-constexpr unsigned block_threads = block_warps * warp_size;
 constexpr int per_thread = largest_leaf / warp_size;
 constexpr unsigned stage_length = largest_leaf;
 
-__device__ unsigned lane() { return threadIdx.x % warp_size; }
+/// A block is one warp, since leaves differ in cost. More of them than this spill registers.
+template <class Real>
+constexpr int least_blocks = sizeof(Real) == sizeof(float) ? 24 : 12;
+
+__device__ unsigned lane() { return threadIdx.x; }
 
 struct OtherSources {
   int lead;  ///< of the source over target 0
@@ -184,29 +180,27 @@ struct Leftovers {
 
 template <class Real, template <class> class LawOf>
 __device__ bool sum_leaf(const NearField& kernel, const NearField::Views& v, LocalIndex leaf) {
-  __shared__ Point<Real> stages[block_warps][stage_length];
+  __shared__ Point<Real> stage[stage_length];
   const bool has_work = kernel.own_sources || v.lists.lists[leaf].near > 0;
   if (!has_work || v.targets.cells[leaf].bodies == 0) return true;
-  return LeafSum<Real, LawOf>(kernel, v, leaf, stages[threadIdx.x / warp_size]).add_to_fields();
+  return LeafSum<Real, LawOf>(kernel, v, leaf, stage).add_to_fields();
 }
 
 template <class Real, template <class> class LawOf>
-__global__ void __launch_bounds__(block_threads, sizeof(Real) == 4 ? NEAR_BLOCKS : 6)
+__global__ void __launch_bounds__(warp_size, least_blocks<Real>)
     sum_leaves(const __grid_constant__ NearField kernel, const __grid_constant__ NearField::Views v,
                Leftovers leftovers) {
-  const LocalIndex leaf = blockIdx.x * block_warps + threadIdx.x / warp_size;
-  if (leaf >= kernel.leaves) return;
+  const LocalIndex leaf = blockIdx.x;
   if (!sum_leaf<Real, LawOf>(kernel, v, leaf) && lane() == 0) {
     leftovers.leaves[atomicAdd(leftovers.count, 1)] = leaf;
   }
 }
 
 template <template <class> class LawOf>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(warp_size)
     sum_leftovers(const __grid_constant__ NearField kernel,
                   const __grid_constant__ NearField::Views v, Leftovers leftovers) {
-  for (unsigned k = blockIdx.x * block_warps + threadIdx.x / warp_size; k < *leftovers.count;
-       k += gridDim.x * block_warps) {
+  for (unsigned k = blockIdx.x; k < *leftovers.count; k += gridDim.x) {
     sum_leaf<double, LawOf>(kernel, v, leftovers.leaves[k]);
   }
 }
@@ -214,19 +208,18 @@ __global__ void __launch_bounds__(block_threads)
 }  // namespace
 
 void NearField::run(const Cuda& cuda, Views v) const {
-  const unsigned blocks = divide_up(leaves, block_warps);
   with_tree_law(settings.classes, [&]<template <class> class LawOf>() {
     if (settings.expansion.precision == Precision::float64) {
-      sum_leaves<double, LawOf><<<blocks, block_threads, 0, cuda.stream>>>(*this, v, {});
+      sum_leaves<double, LawOf><<<leaves, warp_size, 0, cuda.stream>>>(*this, v, {});
       return;
     }
     const Leftovers leftovers{cuda.scratch->take<unsigned>(1).data(),
                               cuda.scratch->take<LocalIndex>(leaves).data()};
     cudaMemsetAsync(leftovers.count, 0, sizeof(unsigned), cuda.stream);
-    sum_leaves<float, LawOf><<<blocks, block_threads, 0, cuda.stream>>>(*this, v, leftovers);
+    sum_leaves<float, LawOf><<<leaves, warp_size, 0, cuda.stream>>>(*this, v, leftovers);
     const unsigned few =
-        resident_blocks<sum_leftovers<LawOf>, block_threads>(cuda, std::size_t{leaves} * warp_size);
-    sum_leftovers<LawOf><<<few, block_threads, 0, cuda.stream>>>(*this, v, leftovers);
+        resident_blocks<sum_leftovers<LawOf>, warp_size>(cuda, std::size_t{leaves} * warp_size);
+    sum_leftovers<LawOf><<<few, warp_size, 0, cuda.stream>>>(*this, v, leftovers);
   });
 }
 

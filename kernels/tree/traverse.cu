@@ -134,10 +134,7 @@ __device__ Lists make_lists(const Traverse& kernel, const Traverse::Views& v, Lo
   }
 }
 
-#ifndef TRAV_BLOCKS
-#define TRAV_BLOCKS 6
-#endif
-__global__ void __launch_bounds__(block_threads, TRAV_BLOCKS)
+__global__ void __launch_bounds__(block_threads, 5)
     traverse(const __grid_constant__ Traverse kernel, const __grid_constant__ Traverse::Views v,
              LocalIndex* drafts) {
   extern __shared__ Run stacks[];

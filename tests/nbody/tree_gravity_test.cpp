@@ -41,8 +41,8 @@ double expect_accurate(Queue& queue, const std::vector<Particle>& all, const Typ
   EXPECT_LE(errors.p99, goal.accuracy);
   EXPECT_LE(errors.worst, 10 * goal.accuracy);
   EXPECT_LE(errors.worst_potential, 2 * goal.accuracy);
-  const Precision usual = goal.accuracy < 1e-5 ? Precision::float64 : Precision::float32;
-  EXPECT_EQ(run.gravity.settings().expansion.precision, goal.precision.value_or(usual));
+  EXPECT_EQ(run.gravity.settings().expansion.precision,
+            goal.precision.value_or(Precision::float32));
   return run.gravity.report().cost.work / static_cast<double>(all.size());
 }
 
@@ -55,7 +55,9 @@ TEST_P(TreeForces, MeetEveryAccuracyOnAPlummerSphere) {
     SCOPED_TRACE(accuracy);
     expect_accurate(queue(), all, softened(0), {accuracy});
   }
-  expect_accurate(queue(), all, softened(0), {1e-3, Precision::float64});
+  for (const double accuracy : {1e-3, 1e-6}) {
+    expect_accurate(queue(), all, softened(0), {accuracy, Precision::float64});
+  }
 }
 
 TEST_P(TreeForces, AreAccurateInACuspAndInAThinDisk) {

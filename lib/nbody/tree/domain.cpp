@@ -69,6 +69,7 @@ void Domain::fields(Archive& archive) {
   archive.value("grid_corner_y", grid_.corner.y);
   archive.value("grid_corner_z", grid_.corner.z);
   archive.value("grid_exponent", grid_.exponent);
+  archive.value("grid_per_cell", grid_.per_cell);
 }
 
 void Domain::cut(const Communicator& comm, Queue& queue, const Particles& particles) {

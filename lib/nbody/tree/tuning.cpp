@@ -14,8 +14,9 @@ constexpr double failure = 0.9;
 constexpr double worst_over_p99 = 4.5;
 
 /// Bounds on the tolerance, over the accuracy. A looser one would let single interactions spoil a
-/// particle. If a tighter one seems needed, the error comes from rounding.
+/// particle. If a much tighter one seems needed, the error comes from rounding.
 constexpr double loosest = 4;
+constexpr double tightest_before_double = 0.03;
 constexpr double tightest = 3e-3;
 
 constexpr double checking_share = 0.03;
@@ -32,8 +33,7 @@ int order_for(double accuracy, Precision precision) {
 }  // namespace
 
 Tuning::Tuning(const TreeGoal& goal) : goal_(goal) {
-  start_in(
-      goal.precision.value_or(goal.accuracy >= 1e-5 ? Precision::float32 : Precision::float64));
+  start_in(goal.precision.value_or(Precision::float32));
 }
 
 void Tuning::start_in(Precision precision) {
@@ -55,7 +55,8 @@ Tuning::Verdict Tuning::judge(const ForceError& error, int pass) {
   constexpr int most_passes_to_loosen = 4;
   const double share = std::max(error.p99, error.worst / worst_over_p99) / goal_.accuracy;
   const bool may_use_double = !goal_.precision && precision_ == Precision::float32;
-  const bool is_stuck = !std::isfinite(share) || tolerance_ <= tightest * goal_.accuracy;
+  const double least = (may_use_double ? tightest_before_double : tightest) * goal_.accuracy;
+  const bool is_stuck = !std::isfinite(share) || tolerance_ <= least;
   if (share > failure && is_stuck && may_use_double) {
     start_in(Precision::float64);
     return Verdict::redo;
@@ -66,7 +67,7 @@ Tuning::Verdict Tuning::judge(const ForceError& error, int pass) {
   const double most = has_been_checked() ? 1.3 : 4;
   const double factor = std::clamp(std::pow(aim / share, 1.1), 0.1, most);
   const double before = tolerance_;
-  tolerance_ = std::clamp(factor * before, tightest * goal_.accuracy, loosest * goal_.accuracy);
+  tolerance_ = std::clamp(factor * before, least, loosest * goal_.accuracy);
   if (share > failure) {
     if (pass == 1 && has_been_checked()) evaluations_between_checks_ /= 8;
     return Verdict::redo;
