@@ -28,24 +28,30 @@ SPARSEC_PORTABLE std::uint64_t spread_bits(std::uint64_t bits) {
   return (bits | bits << 2U) & 0x1249249249249249U;
 }
 
+/// Turns the lower bits into the frame that the curve has within each level's cell. It recurses at
+/// compile time, so that a loop over particles holds no inner loop and can be vectorised.
+template <unsigned Level>
+[[gnu::always_inline]] SPARSEC_PORTABLE void follow_turns(std::uint32_t& x, std::uint32_t& y,
+                                                          std::uint32_t& z) {
+  constexpr std::uint32_t below = (1U << Level) - 1;
+  const auto turn = [&](std::uint32_t& axis) {
+    const std::uint32_t mirror = 0U - (axis >> Level & 1U);
+    const std::uint32_t swap = (x ^ axis) & below & ~mirror;
+    x ^= (below & mirror) | swap;
+    axis ^= swap;
+  };
+  turn(x);
+  turn(y);
+  turn(z);
+  if constexpr (Level > 1) follow_turns<Level - 1>(x, y, z);
+}
+
 /// By the method of Skilling (2004). The keys that share any number of leading bits fill a box.
-SPARSEC_PORTABLE std::uint64_t hilbert_key(std::uint32_t x, std::uint32_t y, std::uint32_t z) {
-  SPARSEC_UNROLL
-  for (unsigned level = key_levels - 1; level > 0; --level) {
-    const std::uint32_t below = (1U << level) - 1;
-    const auto turn = [&](std::uint32_t& axis) {
-      const std::uint32_t mirror = 0U - (axis >> level & 1U);
-      const std::uint32_t swap = (x ^ axis) & below & ~mirror;
-      x ^= (below & mirror) | swap;
-      axis ^= swap;
-    };
-    turn(x);
-    turn(y);
-    turn(z);
-  }
+[[gnu::always_inline]] SPARSEC_PORTABLE std::uint64_t hilbert_key(std::uint32_t x, std::uint32_t y,
+                                                                  std::uint32_t z) {
+  follow_turns<key_levels - 1>(x, y, z);
   std::uint64_t key = spread_bits(x) << 2U | spread_bits(y) << 1U | spread_bits(z);
-  SPARSEC_UNROLL
-  for (unsigned shift = 1; shift < 64; shift *= 2) key ^= key >> shift;  // undoes the Gray code
+  for (unsigned step = 0; step < 6; ++step) key ^= key >> (1U << step);  // undoes the Gray code
   return key;
 }
 
@@ -76,7 +82,7 @@ struct Grid {
 
   double width() const { return std::ldexp(1.0, key_levels - exponent); }
 
-  SPARSEC_PORTABLE std::uint64_t key(Vec3 position) const {
+  [[gnu::always_inline]] SPARSEC_PORTABLE std::uint64_t key(Vec3 position) const {
     const auto cell = [&](double x, double first) {
       return static_cast<std::int32_t>(per_cell * x - first + 1.0 / 3);
     };

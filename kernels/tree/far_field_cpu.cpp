@@ -35,7 +35,7 @@ class Transposer {
   using Math = SimdMath<Real>;
 
   HWY_INLINE void set(std::size_t lane, const Real (&row)[Length]) {
-    SPARSEC_UNROLL
+#pragma GCC unroll 32
     for (std::size_t q = 0; q < quads; ++q) {
       std::memcpy(quads_[q][lane], row + 4 * q,
                   std::min<std::size_t>(4, Length - 4 * q) * sizeof(Real));
@@ -43,11 +43,11 @@ class Transposer {
   }
 
   HWY_INLINE void load(typename Math::Vector (&columns)[Length]) const {
-    SPARSEC_UNROLL
+#pragma GCC unroll 32
     for (std::size_t q = 0; q < quads; ++q) {
       typename Math::Vector four[4];
       hn::LoadInterleaved4(typename Math::Tag(), quads_[q][0], four[0], four[1], four[2], four[3]);
-      SPARSEC_UNROLL
+#pragma GCC unroll 32
       for (std::size_t k = 0; k < 4; ++k) {
         if (4 * q + k < Length) columns[4 * q + k] = four[k];
       }

@@ -72,10 +72,13 @@ void MeasureExtent::run(const Backend& backend, Views v) const {
 }
 
 void MakeKeys::run(const Backend& backend, Views v) const {
-  for_each(
-      backend, v.bodies.size(), SPARSEC_LAMBDA(std::size_t i) {
-        v.keys[i] = grid.key(v.bodies[i].position);
-        v.order[i] = static_cast<LocalIndex>(i);
+  for_each_share(
+      backend, v.bodies.size(), SPARSEC_LAMBDA(Share share) {
+        const Grid local = grid;  // a copy that no store can alias, so the loop vectorises
+        for (const std::size_t i : share) {
+          v.keys[i] = local.key(v.bodies[i].position);
+          v.order[i] = static_cast<LocalIndex>(i);
+        }
       });
   if (!classes.several) return;
   for_each(
