@@ -1,11 +1,12 @@
+#!/usr/bin/env python3
 """Times jz-fmm on the particles of a snapshot, over a range of its settings.
 
 Usage: compare_jzfmm.py SNAPSHOT
+It needs: pip install h5py "jax[cuda13]" "jzfmm[cuda13]" "jztree[cuda13]==1.1.0"
 
 The timing covers its sort, tree and forces, on particles that are already in its own order.
 """
 
-import itertools
 import sys
 import time
 
@@ -18,7 +19,17 @@ from jzfmm.fmm import fast_multipole_method
 from jztree.data import PosMass
 
 SAMPLE = 4096
-SETTINGS = {3: [0.6, 0.8], 4: [0.5, 0.6, 0.8, 0.9], 5: [0.6, 0.7, 0.8, 1.0], 6: [0.7, 0.8, 0.9]}
+SETTINGS = [
+    (5, 0.8),
+    (5, 0.7),
+    (4, 0.6),
+    (6, 0.8),
+    (6, 0.9),
+    (4, 0.9),
+    (5, 1.0),
+    (4, 0.8),
+    (3, 0.7),
+]
 
 
 def exact_accelerations(particles: PosMass, sample: np.ndarray, softening: float) -> np.ndarray:
@@ -43,7 +54,7 @@ def main() -> None:
     sample = np.random.default_rng(1).choice(len(particles.pos), SAMPLE, replace=False)
     exact = exact_accelerations(particles, sample, softening)
 
-    for order, angle in itertools.chain(*(itertools.product([p], a) for p, a in SETTINGS.items())):
+    for order, angle in SETTINGS:
         config = FMMConfig(
             kernel=PlummerKernel(softening),
             p=order,

@@ -69,17 +69,10 @@ std::optional<TreeCost> Fmm::evaluate(Particles& particles, const TreeSettings& 
 
   std::size_t bytes = shared ? domain.settle(*comm_, *queue_, particles, grid) : 0;
   const Pass pass = build(particles, settings, grid, extent.mass);
-  if (shared) bytes += remote_.start(tree_, particles, pass.acceptance, pass.field.expansion);
-
-  kernels::Tally tally{};
-  if (!tree_.empty()) {
-    const Queue::Polling polling(*queue_, [this] { remote_.poll(); });
-    tally = interact(particles, pass, tree_.sources(), particles.bodies);
-  }
-  if (shared) remote_.finish();
-  if (!remote_.sources().roots.empty()) {
-    tally = tally + interact(particles, pass, remote_.sources(), remote_.bodies());
-  }
+  if (shared) bytes += remote_.prepare(tree_, particles, pass.acceptance, pass.field.expansion);
+  const kernels::Tally tally = shared
+                                   ? interact_with_all(particles, pass)
+                                   : interact(particles, pass, tree_.sources(), particles.bodies);
   if (!tree_.empty()) descend(particles, pass);
 
   const TreeCost cost = cost_over_ranks(
@@ -118,6 +111,21 @@ Fmm::Pass Fmm::build(Particles& particles, const TreeSettings& settings, const k
       .planes = planes_and_depth[0]};
   if (!tree_.empty()) tree_.sum_moments(pass.field, particles);
   return pass;
+}
+
+/// The messages travel during the rank's own work. A GPU is given that work first, so that it does
+/// not idle while they are copied to the host.
+kernels::Tally Fmm::interact_with_all(Particles& particles, const Pass& pass) {
+  kernels::Tally tally{};
+  if (!queue_->has_device()) remote_.start();
+  if (!tree_.empty()) {
+    const Queue::Polling polling(*queue_, [this] { remote_.poll(); });
+    tally = interact(particles, pass, tree_.sources(), particles.bodies);
+  }
+  if (queue_->has_device()) remote_.start();
+  remote_.finish();
+  if (remote_.sources().roots.empty()) return tally;
+  return tally + interact(particles, pass, remote_.sources(), remote_.bodies());
 }
 
 kernels::Tally Fmm::interact(Particles& particles, const Pass& pass, const Sources& sources,

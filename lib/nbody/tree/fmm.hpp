@@ -48,6 +48,7 @@ class Fmm {
 
   Pass build(Particles& particles, const TreeSettings& settings, const kernels::Grid& grid,
              double total_mass);
+  kernels::Tally interact_with_all(Particles& particles, const Pass& pass);
   kernels::Tally interact(Particles& particles, const Pass& pass, const Sources& sources,
                           const Buffer<Body>& bodies);
   void descend(Particles& particles, const Pass& pass);

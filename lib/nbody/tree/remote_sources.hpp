@@ -12,9 +12,11 @@ class RemoteSources {
   RemoteSources(const Communicator& comm, Queue& queue)
       : comm_(&comm), queue_(&queue), transfers_(comm, Channel::halo) {}
 
-  /// Sends each rank what it needs of this tree, and starts to receive. Returns the bytes sent.
-  std::size_t start(const Tree& tree, const Particles& particles,
-                    const kernels::Acceptance& acceptance, kernels::Expansion expansion);
+  /// Gathers what each rank needs of this tree, and starts its copy to the host. Returns its bytes.
+  std::size_t prepare(const Tree& tree, const Particles& particles,
+                      const kernels::Acceptance& acceptance, kernels::Expansion expansion);
+  /// Starts the messages.
+  void start();
   void poll() { transfers_.poll(); }
   void finish();
 
@@ -36,8 +38,8 @@ class RemoteSources {
 
   /// Starts the messages of one array. Its rows are `width` elements long.
   template <class T>
-  std::size_t swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
-                   const Buffer<LocalIndex>& in_starts, std::size_t width = 1);
+  void swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
+            const Buffer<LocalIndex>& in_starts, std::size_t width = 1);
 
   const Communicator* comm_;
   Queue* queue_;
