@@ -28,6 +28,7 @@ sparsec_portable_sources(sparsec_kernels
   tree/domain.cpp
   tree/exports.cpp
   tree/keys.cpp
+  tree/review.cpp
   tree/shifts.cpp
   vector/residual.cpp)
 

@@ -26,9 +26,9 @@ std::vector<Change> changes_between(const Record& earlier, const Record& now) {
     const Key* key = find_key(name);
     // What "auto" means may not be known yet, and a resume then keeps what it meant before.
     const bool is_open = lookup(earlier, name) == automatic || lookup(now, name) == automatic;
-    if (is_open && name.starts_with("gravity.")) continue;
+    const bool is_free = key == nullptr || (is_open && key->table() == "gravity");
     changes.push_back(
-        {key == nullptr ? Key::Role::changeable : key->role,
+        {is_free ? Key::Role::changeable : key->role,
          fmt::format("{} was {} and is now {}", name, lookup(earlier, name), lookup(now, name))});
   }
   return changes;

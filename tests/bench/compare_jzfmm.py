@@ -20,6 +20,9 @@ from jztree.data import PosMass
 
 SAMPLE = 4096
 SETTINGS = [
+    (6, 0.6),
+    (6, 0.5),
+    (5, 0.4),
     (5, 0.8),
     (5, 0.7),
     (4, 0.6),

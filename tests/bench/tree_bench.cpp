@@ -28,8 +28,8 @@ void tree(benchmark::State& state, Worker worker, System system) {
   const double error = std::pow(10.0, -static_cast<double>(state.range(1)));
 
   Particles particles(*queue, particles_of(system, count));
-  Log log;
-  TreeGravity gravity(world(), *queue, log, law, {error / Tuning::aim});
+
+  TreeGravity gravity(world(), *queue, law, {error / Tuning::aim});
   gravity.accelerate(particles, Potentials::compute);
   const auto evaluate = [&] {
     gravity.accelerate_aside(particles);
@@ -42,8 +42,8 @@ void tree(benchmark::State& state, Worker worker, System system) {
     return static_cast<double>(total) / static_cast<double>(count);
   };
   state.counters["p99"] = ForceCheck(world(), *queue, particles, law, 99).measure(particles).p99;
-  state.counters["pairs"] = each(gravity.report().cost.tally.pairs);
-  state.counters["expansions"] = each(gravity.report().cost.tally.far);
+  state.counters["pairs"] = each(gravity.report().last.tally.pairs);
+  state.counters["expansions"] = each(gravity.report().last.tally.far);
   state.counters["bytes"] =
       each(queue->pool().peak_bytes(worker == Worker::cuda ? Memory::device : Memory::host));
 }

@@ -87,6 +87,24 @@ def test_a_resume_may_change_the_ranks_and_the_accuracy():
     assert np.abs(diagnostics("out")["energy_error"]).max() < 1e-4
 
 
+def test_the_resolved_config_leaves_the_precision_open():
+    run(SPHERE, "out")
+    run("out/resolved.toml", "out", {"time.end": 0.35, "gravity.precision": "double"})
+    assert summary("out")["tree"]["precision"] == "double"
+
+
+def test_an_explosion_stays_accurate_at_every_step():
+    x = np.random.default_rng(2).normal(scale=0.003, size=(10000, 3))
+    np.savetxt("ball.txt", np.column_stack([np.full(len(x), 1e-4), x, 500 * x]))
+    with open("ball.toml", "w") as config:
+        config.write("[particles]\nfile = 'ball.txt'\n[time]\ndt = 0.002\nend = 0.012\n")
+    settings = {"gravity.method": "tree", "gravity.softening": 0.01, "gravity.G": 1e-3}
+    run("ball.toml", "out", {**settings, "output.interval": 0.002, "output.fields": "acceleration"})
+    for snapshot in snapshots("out"):
+        snapshot["Masses"] *= 1e-3
+        assert np.percentile(direct_errors(snapshot, 0.01), 99) < 1e-3
+
+
 @pytest.mark.parametrize(
     ("settings", "method"),
     [

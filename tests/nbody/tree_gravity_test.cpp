@@ -22,12 +22,11 @@ TypedLaw softened(double length, SofteningKernel kernel = SofteningKernel::plumm
 
 /// A system after its first evaluation.
 struct Evaluated {
-  Log log;
   Particles particles;
   TreeGravity gravity;
 
   Evaluated(Queue& queue, const std::vector<Particle>& all, const TypedLaw& law, TreeGoal goal = {})
-      : particles(queue, test::scattered(all)), gravity(world(), queue, log, law, goal) {
+      : particles(queue, test::scattered(all)), gravity(world(), queue, law, goal) {
     gravity.accelerate(particles, Potentials::compute);
   }
 };
@@ -41,9 +40,9 @@ double expect_accurate(Queue& queue, const std::vector<Particle>& all, const Typ
   EXPECT_LE(errors.p99, goal.accuracy);
   EXPECT_LE(errors.worst, 10 * goal.accuracy);
   EXPECT_LE(errors.worst_potential, 2 * goal.accuracy);
-  EXPECT_EQ(run.gravity.settings().expansion.precision,
+  EXPECT_EQ(run.gravity.report().last.expansion.precision,
             goal.precision.value_or(Precision::float32));
-  return run.gravity.report().cost.work / static_cast<double>(all.size());
+  return run.gravity.report().last.work / static_cast<double>(all.size());
 }
 
 /// Summing all pairs would be `count` per particle.
@@ -188,7 +187,7 @@ TEST_P(TreeForces, DoNotTightenWithoutEndWhereTheyCancel) {
 TEST_P(TreeForces, DormantParticlesKeepTheirFieldsAndSaveWork) {
   auto all = system_of(count, &Sampler::plummer);
   Evaluated run(queue(), all, softened(0.01));
-  const double whole_work = run.gravity.report().cost.work;
+  const double whole_work = run.gravity.report().last.work;
   const auto is_dormant = [&](std::uint64_t id) { return norm(all[id - 1].position) > 0.5; };
   {
     const auto ids = queue().fetch(run.particles.ids);
@@ -204,7 +203,7 @@ TEST_P(TreeForces, DormantParticlesKeepTheirFieldsAndSaveWork) {
   const auto errors = test::compare_with_plain_sum(queue(), run.particles, all, softened(0.01));
   EXPECT_GT(errors.compared, 500);
   EXPECT_LT(errors.p99, 1e-3);
-  EXPECT_LT(run.gravity.report().cost.work, 0.4 * whole_work);
+  EXPECT_LT(run.gravity.report().last.work, 0.4 * whole_work);
   const auto ids = queue().fetch(run.particles.ids);
   const auto fields = queue().fetch(run.particles.fields);
   for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -220,7 +219,7 @@ TEST_P(TreeForces, ParticlesStayWholeAndTheWorkEvenAsTheyMove) {
     std::swap(body.position.x, body.position.z);
   }
   for (int pass = 0; pass < 3; ++pass) run.gravity.accelerate(run.particles, Potentials::compute);
-  EXPECT_LT(run.gravity.report().cost.imbalance, 1.1);
+  EXPECT_LT(run.gravity.report().last.imbalance, 1.1);
 
   const auto ids = queue().fetch(run.particles.ids);
   const auto bodies = queue().fetch(run.particles.bodies);
@@ -241,10 +240,28 @@ TEST_P(TreeForces, ACheckRedoesAnEvaluationThatFails) {
   auto flat = system_of(count, &Sampler::ball);
   for (Particle& particle : flat) particle.position.z = 0;
   for (Body& body : queue().on_host(read_write(run.particles.bodies))) body.position.z = 0;
-  while (run.gravity.report().checks < 2) run.gravity.accelerate(run.particles, Potentials::skip);
+  run.gravity.accelerate(run.particles, Potentials::skip);
   EXPECT_EQ(run.gravity.report().failed_checks, 1);
   EXPECT_LT(test::compare_with_plain_sum(queue(), run.particles, flat, softened(1e-3), spacing).p99,
             1e-3);
+}
+
+TEST_P(TreeForces, AreAccurateJustAfterACloseEncounter) {
+  auto all = system_of(count, &Sampler::plummer);
+  const TypedLaw law{1, {0, 0.01, 0, 0, 0, 0.001}};
+  const TreeGoal goal{1e-5};
+  all[count - 1] = {count, 0.01, {0.5, 0, 0}, {}, 5};
+  all[count - 1 - spacing] = {count - spacing, 0.01, {0.5, 0.001, 0}, {}, 5};
+  Evaluated run(queue(), all, law, goal);
+
+  all.back().position.y = -0.3;
+  for (Body& body : queue().on_host(read_write(run.particles.bodies))) {
+    if (body.position == Vec3{0.5, 0, 0}) body.position = all.back().position;
+  }
+  run.gravity.accelerate(run.particles, Potentials::compute);
+  EXPECT_EQ(run.gravity.report().repeats, 1);
+  EXPECT_LT(test::compare_with_plain_sum(queue(), run.particles, all, law, spacing).worst,
+            10 * goal.accuracy);
 }
 
 TEST_P(TreeForces, HaveTheSameBitsEveryTime) {

@@ -1,5 +1,6 @@
 #include "nbody/tree/tuning.hpp"
 
+#include "nbody/tree/check_schedule.hpp"
 #include "tests/support/world.hpp"
 
 namespace sparsec {
@@ -8,13 +9,11 @@ namespace {
 /// Runs one check in which the settings have the error error_of(settings). Returns its passes.
 template <class ErrorOf>
 int run_check(Tuning& tuning, const ErrorOf& error_of) {
-  int pass = 1;
-  for (;; ++pass) {
+  for (int pass = 1;; ++pass) {
     const double p99 = error_of(tuning.settings());
-    if (tuning.judge({p99 / 5, p99, 3 * p99}, pass) == Tuning::Verdict::keep) break;
+    const Tuning::Verdict verdict = tuning.judge({p99 / 5, p99, 3 * p99}, pass);
+    if (verdict == Tuning::Verdict::keep || verdict == Tuning::Verdict::give_up) return pass;
   }
-  tuning.schedule_check(3000, 4096);
-  return pass;
 }
 
 double easy(const TreeSettings& settings) { return settings.tolerance / 2; }
@@ -52,16 +51,20 @@ TEST(Tuning, RoundingLeadsToDoublePrecisionUnlessSingleWasAskedFor) {
 
 TEST(Tuning, ChecksTakeThreePercentOfALongRun) {
   constexpr int evaluations = 20000;
-  Tuning tuning({1e-3});
+  CheckSchedule schedule;
   for (int k = 0; k < evaluations; ++k) {
-    if (tuning.check_is_due()) {
-      run_check(tuning, easy);
-    } else {
-      tuning.count_work(3000);
-    }
+    if (k == 0 || schedule.is_due_after({3000, 1})) schedule.note_check({3000, 1}, 4096, false);
   }
-  const double double_precision_pairs = 4096 * static_cast<double>(tuning.checks());
+  const double double_precision_pairs = 4096 * static_cast<double>(schedule.checks());
   EXPECT_NEAR(2 * double_precision_pairs / (3000.0 * evaluations), 0.03, 0.002);
+}
+
+TEST(Tuning, AChangedSystemIsCheckedAtOnce) {
+  CheckSchedule schedule;
+  schedule.note_check({3000, 1}, 4096, false);
+  EXPECT_FALSE(schedule.is_due_after({3100, 1.1}));
+  EXPECT_TRUE(schedule.is_due_after({2400, 1}));
+  EXPECT_TRUE(schedule.is_due_after({3000, 0.5}));
 }
 
 }  // namespace

@@ -27,15 +27,17 @@ NbodyForces::NbodyForces(const Workplace& workplace, Queue& queue, const NbodyOp
       queue_(&queue),
       options_(options),
       count_(workplace.comm->partition_of(particles.size()).total()),
-      is_chosen_(!options.method),
+      is_chosen_(!options.method && checkpoint == nullptr),
       method_(resolve_method(options, count_, queue.has_device(), checkpoint)) {
   workplace.settings->resolve("gravity.method", name_of(method_));
   if (method_ == Method::direct) {
-    gravity_ = std::make_unique<DirectGravity>(*workplace.comm, queue, particles, options.law,
-                                               options.precision.value_or(Precision::float64));
+    const Precision precision = options.precision.value_or(Precision::float64);
+    workplace.settings->resolve("gravity.precision", name_of(precision));
+    gravity_ =
+        std::make_unique<DirectGravity>(*workplace.comm, queue, particles, options.law, precision);
     return;
   }
-  auto tree = std::make_unique<TreeGravity>(*workplace.comm, queue, *workplace.log, options.law,
+  auto tree = std::make_unique<TreeGravity>(*workplace.comm, queue, options.law,
                                             TreeGoal{options.accuracy, options.precision});
   tree_ = tree.get();
   gravity_ = std::move(tree);
@@ -47,22 +49,32 @@ void NbodyForces::fields(Archive& archive, Particles& particles) {
 }
 
 void NbodyForces::introduce(const Particles& particles, std::int64_t step) {
-  if (tree_ == nullptr || tree_->report().checks == 0) {
-    check(particles, step);
-  } else {
-    warn_if_inaccurate();
+  std::string method = fmt::format("direct summation in {} precision",
+                                   name_of(options_.precision.value_or(Precision::float64)));
+  if (tree_ != nullptr) {
+    const kernels::Expansion expansion = tree_->report().last.expansion;
+    method = fmt::format("a tree of order {} in {} precision, for an accuracy of {:g}",
+                         expansion.order, name_of(expansion.precision), options_.accuracy);
   }
-  const Precision precision = tree_ != nullptr ? tree_->settings().expansion.precision
-                                               : options_.precision.value_or(Precision::float64);
-  workplace_.settings->resolve("gravity.precision", name_of(precision));
-  const std::string method =
-      tree_ == nullptr ? "direct summation"
-                       : fmt::format("a tree of order {} for an accuracy of {:g}",
-                                     tree_->settings().expansion.order, options_.accuracy);
-  workplace_.log->info(
-      "{}{} in {} precision: force error {:.1e} (median), {:.1e} (99th percentile)",
-      is_chosen_ ? "gravity.method = \"auto\" picks " : "", method, name_of(precision),
-      error().median, error().p99);
+  if (tree_ == nullptr || tree_->report().checks == 0) check(particles, step);
+  workplace_.log->info("{}{}: force error {:.1e} (median), {:.1e} (99th percentile)",
+                       is_chosen_ ? "gravity.method = \"auto\" picks " : "", method, error().median,
+                       error().p99);
+  report_failures(step);
+}
+
+void NbodyForces::report_failures(std::int64_t step) {
+  if (tree_ == nullptr) return;
+  const TreeGravity::Report& report = tree_->report();
+  if (report.lost_causes > reported_.lost_causes) {
+    if (reported_.lost_causes == 0) warn_if_inaccurate();
+  } else if (report.failed_checks > reported_.failed_checks) {
+    workplace_.log->info(
+        "by step {} the force error had grown too near gravity.accuracy, or past it; those forces "
+        "were computed again, to {:.1e} (99th percentile)",
+        step, report.error.p99);
+  }
+  reported_ = report;
 }
 
 void NbodyForces::check(const Particles& particles, std::int64_t step) {
@@ -85,13 +97,22 @@ double NbodyForces::seconds_checking_within() const {
 }
 
 void NbodyForces::warn_if_inaccurate() const {
-  const double p99 = error().p99;
-  if (p99 <= (tree_ != nullptr ? options_.accuracy : 1e-3)) return;
-  if (options_.precision == Precision::float32) {
+  const ForceError found = error();
+  const bool is_single = options_.precision == Precision::float32;
+  if (tree_ == nullptr) {
+    if (!is_single || found.p99 <= 1e-3) return;
     workplace_.log->note(
-        "forces are off by {:.1e}; this system needs gravity.precision = \"double\"", p99);
-  } else if (tree_ != nullptr) {
-    workplace_.log->note("forces are off by {:.1e}, which is more than gravity.accuracy", p99);
+        "forces are off by {:.0e}; this system needs gravity.precision = \"double\"", found.p99);
+  } else if (found.p99 > options_.accuracy || found.worst > 10 * options_.accuracy) {
+    workplace_.log->note(
+        "forces are off by {:.1e} (99th percentile) and {:.1e} (worst), which gravity.accuracy "
+        "does "
+        "not allow; {}",
+        found.p99, found.worst,
+        is_single && tree_->report().lost_causes > 0
+            ? "this system needs gravity.precision = \"double\""
+            : "shorten time.dt, so that the system changes less between checks, or use "
+              "gravity.method = \"direct\"");
   }
 }
 
@@ -108,16 +129,17 @@ void NbodyForces::summarize(Summary& summary) const {
     return static_cast<double>(total) / static_cast<double>(count_);
   };
   summary.set("tree/accuracy", options_.accuracy);
-  summary.set("tree/order", std::int64_t{tree_->settings().expansion.order});
-  summary.set("tree/precision", name_of(tree_->settings().expansion.precision));
-  summary.set("tree/tolerance", tree_->settings().tolerance);
+  summary.set("tree/order", std::int64_t{report.last.expansion.order});
+  summary.set("tree/precision", name_of(report.last.expansion.precision));
+  summary.set("tree/greatest_p99", std::max(report.greatest_p99, error_.p99));
+  summary.set("tree/repeats", report.repeats);
   summary.set("tree/checks", report.checks);
   summary.set("tree/failed_checks", report.failed_checks);
-  summary.set("tree/pairs_per_particle", each(report.cost.tally.pairs));
+  summary.set("tree/pairs_per_particle", each(report.last.tally.pairs));
   summary.set("tree/expansions_per_particle",
-              each(report.cost.tally.far + report.cost.tally.points));
-  summary.set("tree/imbalance", report.cost.imbalance);
-  summary.set("tree/bytes_sent", static_cast<std::int64_t>(report.cost.bytes_sent));
+              each(report.last.tally.far + report.last.tally.points));
+  summary.set("tree/imbalance", report.last.imbalance);
+  summary.set("tree/bytes_sent", static_cast<std::int64_t>(report.last.bytes_sent));
 }
 
 }  // namespace sparsec

@@ -10,19 +10,22 @@ namespace sparsec {
 /// A run's gravity, and what the log and the summary say of it.
 class NbodyForces {
  public:
-  /// Resolves gravity.method. With "auto", a resumed run keeps the method that it began with.
+  /// Resolves gravity.method; with "auto", a resumed run keeps the method that it began with. The
+  /// tree's gravity.precision stays "auto", since that choice stays open.
   NbodyForces(const Workplace& workplace, Queue& queue, const NbodyOptions& options,
               const Particles& particles, const Hdf5Reader* checkpoint);
 
   Gravity& gravity() { return *gravity_; }
   void fields(Archive& archive, Particles& particles);
 
-  /// Once the particles have their first fields: resolves gravity.precision, and logs the method
-  /// and its error.
+  /// Once the particles have their first fields: logs the method and its error.
   void introduce(const Particles& particles, std::int64_t step);
 
   /// Measures the error of the particles' fields, without changing the course of the run.
   void check(const Particles& particles, std::int64_t step);
+
+  /// Logs the checks that have failed since the last call.
+  void report_failures(std::int64_t step);
 
   /// The latest that was measured, by the tree or by `check`.
   ForceError error() const;
@@ -39,12 +42,13 @@ class NbodyForces {
   Queue* queue_;
   NbodyOptions options_;
   GlobalIndex count_;
-  bool is_chosen_;  ///< by "auto"
+  bool is_chosen_;  ///< just now, by "auto"
   Method method_;
   std::unique_ptr<Gravity> gravity_;
   const TreeGravity* tree_ = nullptr;
   ForceError error_;
   std::int64_t tree_checks_before_ = 0;  ///< when `error_` was measured
+  TreeGravity::Report reported_;
   double check_seconds_ = 0;
 };
 

@@ -77,6 +77,7 @@ class NbodySimulation final : public Simulation {
       add_row(diagnostics, row_steps[k], grid_.time(row_steps[k]));
     }
     if (fault) throw failure(*fault);
+    forces_->report_failures(step_);
     return step_ - first;
   }
 

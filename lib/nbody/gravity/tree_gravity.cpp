@@ -4,63 +4,76 @@
 
 namespace sparsec {
 
-TreeGravity::TreeGravity(const Communicator& comm, Queue& queue, Log& log, const TypedLaw& law,
+TreeGravity::TreeGravity(const Communicator& comm, Queue& queue, const TypedLaw& law,
                          const TreeGoal& goal)
-    : comm_(&comm), queue_(&queue), log_(&log), law_(law), fmm_(comm, queue, law), tuning_(goal) {}
+    : comm_(&comm), queue_(&queue), law_(law), fmm_(comm, queue, law), course_{Tuning(goal)} {}
 
 void TreeGravity::accelerate(Particles& particles, Potentials /*potentials*/) {
-  if (tuning_.check_is_due()) {
-    evaluate_and_check(particles);
-  } else if (evaluate(particles, settings())) {
-    tuning_.count_work(report_.cost.work);
+  const Stopwatch whole;
+  const Tuning& tuning = course_.tuning;
+  const bool is_settled = tuning.is_settled();
+  if (!evaluate(particles, is_settled ? tuning.settings() : tuning.rough_settings())) return;
+  // Errors were judged against the last accelerations. After a close encounter those are too large.
+  if (is_settled && !report_.last.review.is_sound()) {
+    ++report_.repeats;
+    evaluate(particles, tuning.settings());
   }
+  if (!is_settled || course_.schedule.is_due_after(signs())) check(particles);
+  report_.check_seconds += whole.seconds() - pass_seconds_;
 }
 
 void TreeGravity::accelerate_aside(Particles& copy) {
-  Domain domain = domain_;
-  fmm_.evaluate(copy, settings(), domain);
+  const Course course = course_;
+  accelerate(copy, Potentials::compute);
+  course_ = course;
 }
 
 void TreeGravity::fields(Archive& archive, Particles& particles) {
   archive.rows<double>("accelerations_and_potentials", particles.fields);
-  domain_.fields(archive);
-  tuning_.fields(archive);
+  course_.tuning.fields(archive);
+  course_.schedule.fields(archive);
+  course_.domain.fields(archive);
+  if (archive.restoring()) report_.last.expansion = course_.tuning.settings().expansion;
 }
 
 bool TreeGravity::evaluate(Particles& particles, const TreeSettings& settings) {
-  const auto cost = fmm_.evaluate(particles, settings, domain_);
-  if (cost) report_.cost = *cost;
-  return cost.has_value();
+  const Stopwatch stopwatch;
+  const auto evaluation = fmm_.evaluate(particles, settings, course_.domain);
+  pass_seconds_ = stopwatch.seconds();
+  if (evaluation) report_.last = *evaluation;
+  return evaluation.has_value();
 }
 
-void TreeGravity::evaluate_and_check(Particles& particles) {
-  queue_->wait();
-  const Stopwatch whole;
-  const bool is_first = !tuning_.has_been_checked();
-  if (is_first && !evaluate(particles, tuning_.rough_settings())) return;
+void TreeGravity::check(Particles& particles) {
+  using enum Tuning::Verdict;
+  Tuning& tuning = course_.tuning;
+  const bool was_settled = tuning.is_settled();
+  const ForceCheck exact(*comm_, *queue_, particles, law_, course_.schedule.checks());
+  tuning.set_median_acceleration(exact.median_acceleration());
+  if (!was_settled) evaluate(particles, tuning.settings());
 
-  const ForceCheck check(*comm_, *queue_, particles, law_, tuning_.checks());
-  tuning_.set_median_acceleration(check.median_acceleration());
-  double last_pass_seconds = 0;
-  for (int pass = 1;; ++pass) {
-    const Stopwatch stopwatch;
-    if (!evaluate(particles, settings())) return;
-    queue_->wait();
-    last_pass_seconds = stopwatch.seconds();
-
-    report_.error = check.measure(particles);
-    if (tuning_.judge(report_.error, pass) == Tuning::Verdict::keep) break;
-    if (is_first || pass > 1) continue;
-    ++report_.failed_checks;
-    log_->info(
-        "a check found a force error of {:.1e} (99th percentile), {:.1e} (worst); "
-        "computing those forces again more strictly",
-        report_.error.p99, report_.error.worst);
+  report_.error = exact.measure(particles);
+  Tuning::Verdict verdict = tuning.judge(report_.error, 1);
+  const bool failed = was_settled && verdict != keep;
+  if (was_settled) report_.greatest_p99 = std::max(report_.greatest_p99, report_.error.p99);
+  for (int pass = 2; verdict == tighten || verdict == loosen; ++pass) {
+    evaluate(particles, tuning.settings());
+    report_.error = exact.measure(particles);
+    verdict = tuning.judge(report_.error, pass);
   }
-  const auto all = static_cast<double>(comm_->sum(particles.size()));
-  tuning_.schedule_check(report_.cost.work, all * static_cast<double>(check.size()));
-  ++report_.checks;
-  report_.check_seconds += whole.seconds() - last_pass_seconds;
+
+  const auto pairs = static_cast<double>(comm_->sum(particles.size()) * exact.size());
+  course_.schedule.note_check(signs(), pairs, failed && verdict != give_up);
+  report_.greatest_p99 = std::max(report_.greatest_p99, report_.error.p99);
+  report_.checks += 1;
+  report_.failed_checks += failed ? 1 : 0;
+  report_.lost_causes += verdict == give_up ? 1 : 0;
+}
+
+CheckSchedule::Signs TreeGravity::signs() const {
+  const kernels::Review& review = report_.last.review;
+  return {report_.last.work,
+          review.log_scales / static_cast<double>(std::max<GlobalIndex>(review.particles, 1))};
 }
 
 }  // namespace sparsec

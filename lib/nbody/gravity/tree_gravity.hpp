@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/log.hpp"
 #include "nbody/gravity/force_error.hpp"
 #include "nbody/gravity/gravity.hpp"
+#include "nbody/tree/check_schedule.hpp"
 #include "nbody/tree/fmm.hpp"
 #include "nbody/tree/tuning.hpp"
 
@@ -12,40 +12,48 @@ namespace sparsec {
 /// sorts the particles and moves them between ranks, and always computes potentials.
 class TreeGravity final : public Gravity {
  public:
-  /// What this object has done and found.
+  /// What this object has done and found. It steers nothing.
   struct Report {
-    TreeCost cost;     ///< of the last evaluation
-    ForceError error;  ///< at the last check
+    Evaluation last;
+    ForceError error;         ///< at the last check
+    double greatest_p99 = 0;  ///< that a check of settled settings found, before any remedy
     std::int64_t checks = 0;
-    std::int64_t failed_checks = 0;  ///< after the first; each made an evaluation start again
+    std::int64_t failed_checks = 0;  ///< of settled settings
+    std::int64_t lost_causes = 0;    ///< checks that no settings could pass
+    std::int64_t repeats = 0;        ///< evaluations done again because accelerations fell sharply
     double check_seconds = 0;        ///< with the passes that were done again
   };
 
   /// The law's kernel may not be additive.
-  TreeGravity(const Communicator& comm, Queue& queue, Log& log, const TypedLaw& law,
-              const TreeGoal& goal);
+  TreeGravity(const Communicator& comm, Queue& queue, const TypedLaw& law, const TreeGoal& goal);
 
   void accelerate(Particles& particles, Potentials potentials) override;
   void accelerate_aside(Particles& copy) override;
-  bool holds_fields() const override { return tuning_.has_been_checked(); }
+  bool holds_fields() const override { return course_.tuning.is_settled(); }
   void fields(Archive& archive, Particles& particles) override;
 
-  TreeSettings settings() const { return tuning_.settings(); }
   const Report& report() const { return report_; }
 
  private:
-  void evaluate_and_check(Particles& particles);
+  /// All that one evaluation hands to the next, beside the particles.
+  struct Course {
+    Tuning tuning;
+    CheckSchedule schedule;
+    Domain domain;
+  };
+
   /// Returns false after a fault.
   bool evaluate(Particles& particles, const TreeSettings& settings);
+  void check(Particles& particles);
+  CheckSchedule::Signs signs() const;
 
   const Communicator* comm_;
   Queue* queue_;
-  Log* log_;
   TypedLaw law_;
   Fmm fmm_;
-  Domain domain_;
-  Tuning tuning_;
+  Course course_;
   Report report_;
+  double pass_seconds_ = 0;  ///< of the last one
 };
 
 }  // namespace sparsec

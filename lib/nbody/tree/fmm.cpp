@@ -15,6 +15,15 @@ namespace {
 constexpr int box_exponent = 30;
 constexpr int deepest_in_single = 80;
 
+/// A pair's force is off by about this times its leaf's radius over its separation. At the tightest
+/// tolerances most pairs would fail that test, but their errors average out.
+constexpr double float_rounding = 1e-7;
+constexpr double coarsest_resolution = 0.1;
+
+/// Close to 1, a particle on the rim of a cell escapes the error estimate.
+constexpr double widest_angle = 0.95;
+constexpr double rough_angle = 0.8;
+
 double inverse_power_of_two(double value) {
   return value > 0 ? std::ldexp(1.0, -std::ilogb(value)) : 1.0;
 }
@@ -26,7 +35,7 @@ kernels::Extent measure_extent(const Communicator& comm, Queue& queue, const Par
   return comm.sum(queue.fetch(extent)[0]);
 }
 
-/// The same on every device, so that they share out the particles alike.
+/// Rounded from profiles on a CPU and on a GPU, which differ by a factor of two at most.
 kernels::Prices prices_of(kernels::Expansion expansion) {
   const double terms = kernels::terms_up_to(expansion.order);
   return {.far = 2 * terms, .point = terms / 2, .particle = 600};
@@ -36,17 +45,18 @@ kernels::Tally operator+(const kernels::Tally& a, const kernels::Tally& b) {
   return {a.entries + b.entries, a.far + b.far, a.pairs + b.pairs, a.points + b.points};
 }
 
-TreeCost cost_over_ranks(const Communicator& comm, const TreeCost& own) {
-  TreeCost cost;
+Evaluation over_ranks(const Communicator& comm, const Evaluation& own) {
+  Evaluation whole{own.expansion};
   double busiest = 0;
-  for (const TreeCost& rank : comm.gather(own)) {
-    cost.tally = cost.tally + rank.tally;
-    cost.work += rank.work;
-    cost.bytes_sent = std::max(cost.bytes_sent, rank.bytes_sent);
+  for (const Evaluation& rank : comm.gather(own)) {
+    whole.tally = whole.tally + rank.tally;
+    whole.review = whole.review + rank.review;
+    whole.work += rank.work;
+    whole.bytes_sent = std::max(whole.bytes_sent, rank.bytes_sent);
     busiest = std::max(busiest, rank.work);
   }
-  cost.imbalance = busiest * comm.size() / cost.work;
-  return cost;
+  whole.imbalance = busiest * comm.size() / whole.work;
+  return whole;
 }
 
 }  // namespace
@@ -60,8 +70,8 @@ Fmm::Fmm(const Communicator& comm, Queue& queue, const TypedLaw& law)
       interactions_(queue),
       remote_(comm, queue) {}
 
-std::optional<TreeCost> Fmm::evaluate(Particles& particles, const TreeSettings& settings,
-                                      Domain& domain) {
+std::optional<Evaluation> Fmm::evaluate(Particles& particles, const TreeSettings& settings,
+                                        Domain& domain) {
   const kernels::Extent extent = measure_extent(*comm_, *queue_, particles);
   if (extent.faults > 0 || extent.particles == 0) return std::nullopt;
   const auto grid = kernels::Grid::around(extent.box.low, extent.box.high);
@@ -70,27 +80,30 @@ std::optional<TreeCost> Fmm::evaluate(Particles& particles, const TreeSettings& 
   std::size_t bytes = shared ? domain.settle(*comm_, *queue_, particles, grid) : 0;
   const Pass pass = build(particles, settings, grid, extent.mass);
   if (shared) bytes += remote_.prepare(tree_, particles, pass.acceptance, pass.field.expansion);
-  const kernels::Tally tally = shared
-                                   ? interact_with_all(particles, pass)
-                                   : interact(particles, pass, tree_.sources(), particles.bodies);
+  const kernels::Tally tally =
+      shared ? interact_with_all(particles, pass) : interact(particles, pass, Whose::own);
   if (!tree_.empty()) descend(particles, pass);
 
-  const TreeCost cost = cost_over_ranks(
-      *comm_, {tally, pass.prices.of(tally, particles.size()), 1, static_cast<double>(bytes)});
-  domain.note_imbalance(cost.imbalance);
-  return cost;
+  const Evaluation whole =
+      over_ranks(*comm_, {.expansion = pass.field.expansion,
+                          .review = review(particles, pass, settings.tolerance),
+                          .tally = tally,
+                          .work = pass.prices.of(tally, particles.size()),
+                          .bytes_sent = static_cast<double>(bytes)});
+  domain.note_imbalance(whole.imbalance);
+  return whole;
 }
 
 Fmm::Pass Fmm::build(Particles& particles, const TreeSettings& settings, const kernels::Grid& grid,
                      double total_mass) {
+  const kernels::ErrorScale scale{gravitational_constant_ * total_mass,
+                                  settings.median_acceleration};
   std::array<int, 2> planes_and_depth{};
   tree_.clear();
   if (particles.size() > 0) {
     const Walls walls = sort_along_curve(*queue_, particles, grid, classes_, settings.leaf_size);
     planes_and_depth = {walls.planes, walls.depth};
     tree_.link(walls);
-    const kernels::ErrorScale scale{gravitational_constant_ * total_mass,
-                                    settings.median_acceleration};
     tree_.describe({0, classes_, gravitational_constant_, scale, settings.tolerance}, particles);
   }
   comm_->reduce_each(std::span<int>(planes_and_depth), std::ranges::max);
@@ -100,14 +113,16 @@ Fmm::Pass Fmm::build(Particles& particles, const TreeSettings& settings, const k
     expansion = {5, Precision::float64};
   }
   const double width = std::max(grid.width(), classes_.lengths.back());
-  const bool by_angle = settings.tolerance == HUGE_VAL;
+
   const Pass pass{
       .field = {expansion, classes_, gravitational_constant_,
                 std::ldexp(inverse_power_of_two(width), box_exponent),
                 inverse_power_of_two(total_mass)},
-      .acceptance = {classes_, expansion.order, by_angle ? 0.8 : 0.95, 2 * settings.leaf_size},
+      .acceptance = {classes_, expansion.order,
+                     settings.goes_by_angle() ? rough_angle : widest_angle, 2 * settings.leaf_size},
+      .scale = scale,
       .prices = prices_of(expansion),
-      .resolution = std::min(1e-7 / settings.tolerance, 0.1),
+      .resolution = std::min(float_rounding / settings.tolerance, coarsest_resolution),
       .planes = planes_and_depth[0]};
   if (!tree_.empty()) tree_.sum_moments(pass.field, particles);
   return pass;
@@ -120,17 +135,18 @@ kernels::Tally Fmm::interact_with_all(Particles& particles, const Pass& pass) {
   if (!queue_->has_device()) remote_.start();
   if (!tree_.empty()) {
     const Queue::Polling polling(*queue_, [this] { remote_.poll(); });
-    tally = interact(particles, pass, tree_.sources(), particles.bodies);
+    tally = interact(particles, pass, Whose::own);
   }
   if (queue_->has_device()) remote_.start();
   remote_.finish();
   if (remote_.sources().roots.empty()) return tally;
-  return tally + interact(particles, pass, remote_.sources(), remote_.bodies());
+  return tally + interact(particles, pass, Whose::remote);
 }
 
-kernels::Tally Fmm::interact(Particles& particles, const Pass& pass, const Sources& sources,
-                             const Buffer<Body>& bodies) {
-  const bool own = &sources == &tree_.sources();
+kernels::Tally Fmm::interact(Particles& particles, const Pass& pass, Whose whose) {
+  const bool own = whose == Whose::own;
+  const Sources& sources = own ? tree_.sources() : remote_.sources();
+  const Buffer<Body>& bodies = own ? particles.bodies : remote_.bodies();
   const kernels::Tally tally =
       interactions_.find({pass.acceptance, {}, pass.planes, own}, tree_, particles, sources);
 
@@ -159,6 +175,16 @@ void Fmm::descend(Particles& particles, const Pass& pass) {
   }
   queue_->submit(kernels::LocalField{pass.field, tree_.leaves()}, tree_.as_targets(particles),
                  read(locals_), read_write(particles.fields));
+}
+
+kernels::Review Fmm::review(const Particles& particles, const Pass& pass, double tolerance) {
+  if (tree_.empty()) return {};
+  Buffer<kernels::Review> found(1);
+  queue_->submit(
+      kernels::ReviewAllowances{tree_.leaves(), pass.scale, gravitational_constant_ / tolerance},
+      read(tree_.nodes()), read(tree_.targets()), read(particles.labels), read(particles.fields),
+      write(found));
+  return queue_->fetch(found)[0];
 }
 
 }  // namespace sparsec

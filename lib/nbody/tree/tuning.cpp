@@ -19,11 +19,14 @@ constexpr double loosest = 4;
 constexpr double tightest_before_double = 0.03;
 constexpr double tightest = 3e-3;
 
-constexpr double checking_share = 0.03;
-constexpr double price_of_checked_pair = 2;
+constexpr int most_passes = 16;
+constexpr int most_passes_to_loosen = 4;
+
+/// From 24 to 40 the time differs by a few percent: smaller leaves trade pairs for expansions.
 constexpr LocalIndex leaf_size = 32;
 
-/// The fastest, by measurements on Plummer spheres.
+/// The fastest whose worst errors are tame. A higher order at a loose accuracy works at angles so
+/// wide that single particles go astray.
 int order_for(double accuracy, Precision precision) {
   if (precision == Precision::float64) return accuracy >= 1e-4 ? 5 : 7;
   if (accuracy >= 4e-3) return 4;
@@ -32,70 +35,69 @@ int order_for(double accuracy, Precision precision) {
 
 }  // namespace
 
-Tuning::Tuning(const TreeGoal& goal) : goal_(goal) {
-  start_in(goal.precision.value_or(Precision::float32));
-}
-
-void Tuning::start_in(Precision precision) {
-  precision_ = precision;
-  tolerance_ = goal_.accuracy;
-}
+Tuning::Tuning(const TreeGoal& goal)
+    : goal_(goal), state_{goal.precision.value_or(Precision::float32), goal.accuracy} {}
 
 TreeSettings Tuning::settings() const {
-  return {{order_for(goal_.accuracy, precision_), precision_},
+  return {{order_for(goal_.accuracy, state_.precision), state_.precision},
           leaf_size,
-          tolerance_,
-          median_acceleration_};
+          state_.tolerance,
+          state_.median_acceleration};
 }
 
 TreeSettings Tuning::rough_settings() const { return {settings().expansion, leaf_size, HUGE_VAL}; }
 
 Tuning::Verdict Tuning::judge(const ForceError& error, int pass) {
-  constexpr int most_passes = 16;
-  constexpr int most_passes_to_loosen = 4;
   const double share = std::max(error.p99, error.worst / worst_over_p99) / goal_.accuracy;
-  const bool may_use_double = !goal_.precision && precision_ == Precision::float32;
-  const double least = (may_use_double ? tightest_before_double : tightest) * goal_.accuracy;
-  const bool is_stuck = !std::isfinite(share) || tolerance_ <= least;
-  if (share > failure && is_stuck && may_use_double) {
-    start_in(Precision::float64);
-    return Verdict::redo;
-  }
-  if ((share > failure && is_stuck) || pass == most_passes) return Verdict::keep;
-
-  // The error grows a little more slowly than the tolerance. A later check loosens it warily.
-  const double most = has_been_checked() ? 1.3 : 4;
-  const double factor = std::clamp(std::pow(aim / share, 1.1), 0.1, most);
-  const double before = tolerance_;
-  tolerance_ = std::clamp(factor * before, least, loosest * goal_.accuracy);
+  Verdict verdict = Verdict::keep;
   if (share > failure) {
-    if (pass == 1 && has_been_checked()) evaluations_between_checks_ /= 8;
-    return Verdict::redo;
+    verdict = pass < most_passes ? tighten(share) : Verdict::give_up;
+  } else {
+    const double before = state_.tolerance;
+    steer(share);
+    const bool is_far_off = state_.tolerance > 1.1 * before;
+    if (is_far_off && !is_settled() && pass < most_passes_to_loosen) verdict = Verdict::loosen;
   }
-  const bool is_far_off = std::abs(std::log(tolerance_ / before)) > 0.1;
-  return !has_been_checked() && is_far_off && pass < most_passes_to_loosen ? Verdict::redo
-                                                                           : Verdict::keep;
+  if (verdict == Verdict::keep || verdict == Verdict::give_up) state_.is_settled = true;
+  return verdict;
 }
 
-/// Checks start close together, and again after a failure, since the system may be changing fast.
-void Tuning::schedule_check(double evaluation_work, double pairs) {
-  const double affordable = price_of_checked_pair * pairs / checking_share / evaluation_work;
-  evaluations_between_checks_ =
-      std::max(4.0, std::min(2 * evaluations_between_checks_, affordable));
-  work_until_check_ = evaluations_between_checks_ * evaluation_work;
-  ++checks_;
+Tuning::Verdict Tuning::tighten(double share) {
+  if (std::isfinite(share) && state_.tolerance > least_tolerance()) {
+    steer(share);
+  } else if (may_use_double()) {
+    state_.precision = Precision::float64;
+    state_.tolerance = goal_.accuracy;
+  } else {
+    return Verdict::give_up;
+  }
+  return Verdict::tighten;
+}
+
+/// The error grows a little more slowly than the tolerance. A later check loosens it warily.
+void Tuning::steer(double share) {
+  const double factor = std::clamp(std::pow(aim / share, 1.1), 0.1, is_settled() ? 1.3 : 4);
+  state_.tolerance =
+      std::clamp(factor * state_.tolerance, least_tolerance(), loosest * goal_.accuracy);
+}
+
+bool Tuning::may_use_double() const {
+  return !goal_.precision && state_.precision == Precision::float32;
+}
+
+double Tuning::least_tolerance() const {
+  return (may_use_double() ? tightest_before_double : tightest) * goal_.accuracy;
 }
 
 void Tuning::fields(Archive& archive) {
   double accuracy = goal_.accuracy;
   archive.value("tree_accuracy", accuracy);
-  if (accuracy != goal_.accuracy) return;
-  archive.value("tree_precision", precision_);
-  archive.value("tree_tolerance", tolerance_);
-  archive.value("tree_median_acceleration", median_acceleration_);
-  archive.value("tree_checks", checks_);
-  archive.value("tree_work_until_check", work_until_check_);
-  archive.value("tree_evaluations_between_checks", evaluations_between_checks_);
+  archive.value("tree_precision", state_.precision);
+  archive.value("tree_tolerance", state_.tolerance);
+  archive.value("tree_median_acceleration", state_.median_acceleration);
+  archive.value("tree_is_settled", state_.is_settled);
+  const bool same_precision = goal_.precision.value_or(state_.precision) == state_.precision;
+  if (accuracy != goal_.accuracy || !same_precision) *this = Tuning(goal_);
 }
 
 }  // namespace sparsec

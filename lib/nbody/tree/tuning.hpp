@@ -12,11 +12,15 @@ struct TreeGoal {
   std::optional<Precision> precision;
 };
 
-/// Turns an accuracy into settings, corrects them by measured errors, and says when to measure.
-/// It goes by counted work alone, so a run is steered alike however fast it goes.
+/// Turns an accuracy into settings, and corrects them by measured errors.
 class Tuning {
  public:
-  enum class Verdict { keep, redo };
+  enum class Verdict {
+    keep,
+    loosen,   ///< the error is needlessly small; evaluate again, to find the cheapest settings
+    tighten,  ///< it is too large; evaluate again
+    give_up,  ///< it is too large, and no settings that the goal allows would help
+  };
 
   /// The share of the accuracy that the 99th percentile is steered to. The rest is room for drift
   /// between two checks.
@@ -29,32 +33,33 @@ class Tuning {
   /// For a first pass, which gives the next the accelerations that it judges errors against.
   TreeSettings rough_settings() const;
 
-  bool has_been_checked() const { return checks_ > 0; }
-  std::int64_t checks() const { return checks_; }
-  bool check_is_due() const { return work_until_check_ <= 0; }
-  void count_work(double work) { work_until_check_ -= work; }
+  /// Whether a check has confirmed the settings.
+  bool is_settled() const { return state_.is_settled; }
 
-  void set_median_acceleration(double median) { median_acceleration_ = median; }
+  void set_median_acceleration(double median) { state_.median_acceleration = median; }
 
-  /// Takes the error of this check's pass number `pass`, from 1, and corrects the settings.
+  /// Takes the error of a check's pass number `pass`, from 1, and corrects the settings.
   Verdict judge(const ForceError& error, int pass);
 
-  /// Ends a check that summed this many pairs.
-  void schedule_check(double evaluation_work, double pairs);
-
-  /// What was learnt for another accuracy is dropped.
+  /// What was learnt for another goal is dropped.
   void fields(Archive& archive);
 
  private:
-  void start_in(Precision precision);
+  struct State {
+    Precision precision;
+    double tolerance;
+    double median_acceleration = 0;
+    bool is_settled = false;
+  };
+
+  Verdict tighten(double share);
+  /// Moves the tolerance towards the aim, from an error of this share of the accuracy.
+  void steer(double share);
+  bool may_use_double() const;
+  double least_tolerance() const;
 
   TreeGoal goal_;
-  Precision precision_{};
-  double tolerance_ = 0;
-  double median_acceleration_ = 0;
-  std::int64_t checks_ = 0;
-  double work_until_check_ = 0;
-  double evaluations_between_checks_ = 4;
+  State state_;
 };
 
 }  // namespace sparsec
