@@ -17,11 +17,11 @@ SPARSEC_PORTABLE double cost_in_leaf(const Prices& prices, const ChargeWork::Vie
   }
 }
 
-SPARSEC_PORTABLE std::size_t owner_of(const Grid& grid, In<DeepKey> cuts, Vec3 position) {
-  const std::uint64_t key = grid.key(position);
+SPARSEC_PORTABLE std::size_t owner_of(const Grid& grid, In<DeepKey> cuts, std::uint64_t key,
+                                      const Body& body) {
   return count_leading(cuts.size(), [&](std::size_t k) {
     if (cuts[k][0] != key) return cuts[k][0] < key;
-    const DeepKey deep = grid.deep_key(position);
+    const DeepKey deep = grid.deep_key(body.position);
     return cuts[k][1] != deep[1] ? cuts[k][1] < deep[1] : cuts[k][2] <= deep[2];
   });
 }
@@ -60,9 +60,8 @@ void SampleWork::run(const Backend& backend, Views v) const {
 void FindOwners::run(const Backend& backend, Views v) const {
   for_each(
       backend, v.bodies.size(), SPARSEC_LAMBDA(std::size_t i) {
-        const std::size_t owner = owner_of(grid, v.cuts, v.bodies[i].position);
+        const std::size_t owner = owner_of(grid, v.cuts, v.keys[i], v.bodies[i]);
         v.keys[i] = owner == rank ? 0 : 1 + owner;
-        v.order[i] = static_cast<LocalIndex>(i);
       });
 }
 

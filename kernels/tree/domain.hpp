@@ -56,7 +56,7 @@ struct SampleWork {
   void run(const Cuda& backend, Views v) const;
 };
 
-/// Keys by which to sort the particles: 0 for one that stays, else 1 + its owner.
+/// Turns places on the curve into keys to sort by: 0 for a particle that stays, else 1 + its owner.
 struct FindOwners {
   static constexpr const char* name = "find owners";
   Grid grid;
@@ -66,7 +66,6 @@ struct FindOwners {
     In<DeepKey> cuts;  ///< where each rank after the first begins
     In<Body> bodies;
     Out<std::uint64_t> keys;
-    Out<LocalIndex> order;
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;

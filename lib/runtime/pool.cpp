@@ -40,11 +40,17 @@ void Pool::Return::operator()(Block* block) const {
 }
 
 Pool::Lease Pool::lease(Memory memory, std::size_t bytes) {
-  auto& idle = idle_[{memory, size_class(bytes)}];
-  if (idle.empty()) return lease_fresh(memory, bytes);
-  Lease reused(idle.back().release(), {shared_from_this()});
-  idle.pop_back();
-  return reused;
+  // A block may be a little too large, since many sizes drift from step to step.
+  const std::size_t least = size_class(bytes);
+  const auto end = idle_.upper_bound({memory, least + least / 4});
+  for (auto kind = idle_.lower_bound({memory, least}); kind != end; ++kind) {
+    auto& idle = kind->second;
+    if (idle.empty()) continue;
+    Lease reused(idle.back().release(), {shared_from_this()});
+    idle.pop_back();
+    return reused;
+  }
+  return lease_fresh(memory, bytes);
 }
 
 Pool::Lease Pool::lease_fresh(Memory memory, std::size_t bytes) {

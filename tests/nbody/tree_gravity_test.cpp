@@ -264,6 +264,14 @@ TEST_P(TreeForces, AreAccurateJustAfterACloseEncounter) {
             10 * goal.accuracy);
 }
 
+TEST_P(TreeForces, AllocateNothingOnceWarm) {
+  Evaluated run(queue(), system_of(count, &Sampler::plummer), softened(0.01));
+  for (int pass = 0; pass < 4; ++pass) run.gravity.accelerate(run.particles, Potentials::skip);
+  const std::size_t before = queue().pool().allocations();
+  for (int pass = 0; pass < 2; ++pass) run.gravity.accelerate(run.particles, Potentials::skip);
+  EXPECT_EQ(queue().pool().allocations(), before);
+}
+
 TEST_P(TreeForces, HaveTheSameBitsEveryTime) {
   const auto all = system_of(count, &Sampler::hernquist);
   const auto bytes = [&] {

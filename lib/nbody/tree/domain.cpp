@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "comm/exchange.hpp"
+#include "kernels/tree/keys.hpp"
 #include "runtime/keyed_order.hpp"
 
 namespace sparsec {
@@ -29,8 +30,10 @@ std::size_t Domain::settle(const Communicator& comm, Queue& queue, Particles& pa
   Buffer<kernels::DeepKey> cuts;
   queue.assign(cuts, cuts_);
   KeyedOrder by_owner(particles.size());
+  queue.submit(kernels::MakeKeys{grid}, read(particles.bodies), read(particles.labels),
+               write(by_owner.keys), write(by_owner.order));
   queue.submit(kernels::FindOwners{grid, static_cast<LocalIndex>(comm.rank())}, read(cuts),
-               read(particles.bodies), write(by_owner.keys), write(by_owner.order));
+               read(particles.bodies), read_write(by_owner.keys));
   const Buffer<LocalIndex> groups = by_owner.sort_into_groups(queue, 1 + comm.size());
   const LocalIndex staying = queue.fetch(groups)[1];
   std::vector<LocalIndex> out_starts;
