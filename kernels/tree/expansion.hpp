@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <stdexcept>
+#include <utility>
 
 #include "core/scalar.hpp"
 #include "kernels/gravity/frame.hpp"

@@ -148,7 +148,7 @@ class LeafSum {
     staged_ = own_sources_ = 0;
   }
 
-  alignas(typename Math::Vector) Point<Real[stage_length]> sources_;
+  alignas(64) Point<Real[stage_length]> sources_;
   Point<Real> targets_[largest_leaf + group_size];
   Pull<Real> pulls_[largest_leaf + group_size];
   const NearField* kernel_;

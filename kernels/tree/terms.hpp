@@ -2,9 +2,6 @@
 // every coefficient can live in a register. Terms are numbered by rising degree a + b + c.
 #pragma once
 
-#include <array>
-#include <utility>
-
 #include "core/portable.hpp"
 
 namespace sparsec::kernels {
@@ -31,6 +28,12 @@ SPARSEC_PORTABLE constexpr int term_power(int index, int axis) {
   return axis == 1 ? rest - c : c;
 }
 
+/// The axis of the least power above zero, along which recurrences are shortest.
+SPARSEC_PORTABLE constexpr int shortest_axis(int a, int b, int c) {
+  if (a > 0 && (b == 0 || a <= b) && (c == 0 || a <= c)) return 0;
+  return b > 0 && (c == 0 || b <= c) ? 1 : 2;
+}
+
 template <int Index>
 struct Term {
   static constexpr int index = Index;
@@ -51,10 +54,7 @@ struct Term {
   static constexpr int times =
       term_index(a + Term<Other>::a, b + Term<Other>::b, c + Term<Other>::c);
 
-  /// The axis of the least power above zero, along which recurrences are shortest.
-  static constexpr int axis = a > 0 && (b == 0 || a <= b) && (c == 0 || a <= c) ? 0
-                              : b > 0 && (c == 0 || b <= c)                     ? 1
-                                                                                : 2;
+  static constexpr int axis = shortest_axis(a, b, c);
 };
 
 }  // namespace sparsec::kernels

@@ -1,6 +1,8 @@
 // The method at fixed settings, where no tuning can make up for a wrong term.
 #include "nbody/tree/fmm.hpp"
 
+#include <hwy/targets.h>
+
 #include "tests/support/systems.hpp"
 
 namespace sparsec {
@@ -82,6 +84,30 @@ TEST_P(Multipoles, WithNoToleranceEveryPairIsSummedOnce) {
       EXPECT_LT(errors.worst_potential, 1e-11);
     }
   }
+}
+
+TEST(MultipolesOnTheCpu, EveryInstructionSetIsAsAccurate) {
+  const auto all = test::system_of(4000, &Sampler::hernquist);
+  Queue queue(test::test_threads());
+  for (const auto target : {HWY_AVX3, HWY_AVX2, HWY_NEON, HWY_STATIC_TARGET}) {
+    if ((hwy::SupportedTargets() & target) == 0) continue;
+    hwy::SetSupportedTargetsForTest(target);
+    hwy::GetChosenTarget().Update(target);
+    for (const kernels::Expansion expansion : all_expansions) {
+      const auto kernel = expansion.order == 5 ? SofteningKernel::spline : SofteningKernel::plummer;
+      const TypedLaw law = TypedLaw::uniform({1, 0.02, kernel});
+      Particles particles(queue, test::share_of(all));
+      Fmm fmm(world(), queue, law);
+      Domain domain;
+      for (const double tolerance : {HUGE_VAL, 1e-4}) {
+        fmm.evaluate(particles, {expansion, 32, tolerance}, domain);
+      }
+      EXPECT_LT(test::compare_with_plain_sum(queue, particles, all, law, 20).worst, 1e-3)
+          << hwy::TargetName(target) << ", order " << expansion.order;
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
 }
 
 TEST_P(Multipoles, AfterAFaultNothingMoves) {

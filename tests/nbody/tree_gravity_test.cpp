@@ -40,8 +40,10 @@ double expect_accurate(Queue& queue, const std::vector<Particle>& all, const Typ
   EXPECT_LE(errors.p99, goal.accuracy);
   EXPECT_LE(errors.worst, 10 * goal.accuracy);
   EXPECT_LE(errors.worst_potential, 2 * goal.accuracy);
-  EXPECT_EQ(run.gravity.report().last.expansion.precision,
-            goal.precision.value_or(Precision::float32));
+  // Double precision would hide a fault in single, which is to serve all but the tightest goals.
+  if (!goal.precision && goal.accuracy >= 1e-5) {
+    EXPECT_EQ(run.gravity.report().last.expansion.precision, Precision::float32);
+  }
   return run.gravity.report().last.work / static_cast<double>(all.size());
 }
 
