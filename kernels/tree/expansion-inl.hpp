@@ -121,8 +121,8 @@ SPARSEC_PAIR_INLINE V derivatives(SofteningKernel kernel, const Bearing<V>& d,
   const V direction[3] = {d.x * per_r, d.y * per_r, d.z * per_r};
 
   V radial[P + 1];
-  if (is_spline) {
-    const V h = d.softening * Math::splat(spline_radius_per_softening);
+  const V h = d.softening * Math::splat(spline_radius_per_softening);
+  if (is_spline && Math::any(square < h * h)) {
     spline_radial_terms<Math, P>(square * per_r * Math::reciprocal(h), radial);
   } else {
     terms_rising<0, P + 1>([&]<class K>(K /*term*/) {

@@ -11,46 +11,48 @@ struct NearTargets {
 
   /// Adds the pairs of one source with each target k for which counts(k) holds.
   template <class Law, class Counts>
-  SPARSEC_PAIR_INLINE void meet(const Law& law, const Point<V>& source, const Counts& counts) {
-    if constexpr (Law::has_core) {
-      const V least = add_part<false>(law, source, counts, Math::splat(HUGE_VAL));
-      if (Math::any(least < law.core)) add_part<true>(law, source, counts, least);
-      nearest = Math::min(nearest, least);
-    } else {
-      nearest = add_part<false>(law, source, counts, nearest);
+  SPARSEC_PAIR_INLINE void meet(const Law& law, const Point<V>& source,
+                                [[maybe_unused]] const Counts& counts) {
+    Point<V> offsets[Count];
+    V squares[Count];
+    V least = Law::has_core ? Math::splat(HUGE_VAL) : nearest;
+    SPARSEC_PAIR_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      Point<V>& d = offsets[k];
+      d = {source.x - points[k].x, source.y - points[k].y, source.z - points[k].z, source.mass};
+      squares[k] =
+          Math::mul_add(d.z, d.z, Math::mul_add(d.y, d.y, Math::mul_add(d.x, d.x, law.floor)));
+      if constexpr (!std::is_same_v<Counts, AllPairs>) {
+        squares[k] = Math::select(counts(k), squares[k], Math::splat(1e36));
+        d.mass = Math::select(counts(k), d.mass, Math::splat(0));
+      }
+      least = Math::min(least, squares[k]);
     }
+    nearest = Law::has_core ? Math::min(nearest, least) : least;
+
+    if constexpr (Law::has_core) {
+      if (Math::any(least < law.core)) {
+        SPARSEC_PAIR_UNROLL
+        for (int k = 0; k < Count; ++k) {
+          const Strength<V> inner = law.inner(squares[k]);
+          const Strength<V> outer = law.outer(squares[k]);
+          add(pulls[k], offsets[k], {inner.force + outer.force, inner.depth + outer.depth});
+        }
+        return;
+      }
+    }
+    SPARSEC_PAIR_UNROLL
+    for (int k = 0; k < Count; ++k) add(pulls[k], offsets[k], Math::newtonian(squares[k]));
   }
 
  private:
-  template <bool Inner, class Law, class Counts>
-  SPARSEC_PAIR_INLINE V add_part(const Law& law, const Point<V>& source,
-                                 [[maybe_unused]] const Counts& counts, V least) {
-    SPARSEC_PAIR_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      const V dx = source.x - points[k].x;
-      const V dy = source.y - points[k].y;
-      const V dz = source.z - points[k].z;
-      V s = Math::mul_add(dz, dz, Math::mul_add(dy, dy, Math::mul_add(dx, dx, law.floor)));
-      V mass = source.mass;
-      if constexpr (!std::is_same_v<Counts, AllPairs>) {
-        s = Math::select(counts(k), s, Math::splat(1e36));
-        mass = Math::select(counts(k), mass, Math::splat(0));
-      }
-      least = Math::min(least, s);
-
-      Strength<V> strength;
-      if constexpr (Inner) {
-        strength = law.inner(s);
-      } else {
-        strength = law.outer(s);
-      }
-      const V action = mass * strength.force;
-      pulls[k].x = Math::mul_add(action, dx, pulls[k].x);
-      pulls[k].y = Math::mul_add(action, dy, pulls[k].y);
-      pulls[k].z = Math::mul_add(action, dz, pulls[k].z);
-      pulls[k].depth = Math::mul_add(mass, strength.depth, pulls[k].depth);
-    }
-    return least;
+  SPARSEC_PAIR_INLINE static void add(Pull<V>& pull, const Point<V>& offset,
+                                      const Strength<V>& strength) {
+    const V action = offset.mass * strength.force;
+    pull.x = Math::mul_add(action, offset.x, pull.x);
+    pull.y = Math::mul_add(action, offset.y, pull.y);
+    pull.z = Math::mul_add(action, offset.z, pull.z);
+    pull.depth = Math::mul_add(offset.mass, strength.depth, pull.depth);
   }
 };
 

@@ -56,7 +56,7 @@ void TreeGravity::check(Particles& particles) {
   Tuning::Verdict verdict = tuning.judge(report_.error, 1);
   const bool failed = was_settled && verdict != keep;
   if (was_settled) report_.greatest_p99 = std::max(report_.greatest_p99, report_.error.p99);
-  for (int pass = 2; verdict == tighten || verdict == loosen; ++pass) {
+  for (int pass = 2; verdict == tighten || verdict == refine; ++pass) {
     evaluate(particles, tuning.settings());
     report_.error = exact.measure(particles);
     verdict = tuning.judge(report_.error, pass);

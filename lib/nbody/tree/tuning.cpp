@@ -7,7 +7,7 @@ namespace sparsec {
 namespace {
 
 /// A check fails above this share of the accuracy, since its sample is good to about a tenth.
-constexpr double failure = 0.9;
+constexpr double failure = 0.85;
 
 /// The worst error among millions is about twice the sample's. So that it stays below ten times the
 /// accuracy, the sample's is steered to this many times the aim, if that is the stricter.
@@ -20,7 +20,7 @@ constexpr double tightest_before_double = 0.03;
 constexpr double tightest = 3e-3;
 
 constexpr int most_passes = 16;
-constexpr int most_passes_to_loosen = 4;
+constexpr int most_passes_to_refine = 4;
 
 /// From 24 to 40 the time differs by a few percent: smaller leaves trade pairs for expansions.
 constexpr LocalIndex leaf_size = 32;
@@ -55,8 +55,8 @@ Tuning::Verdict Tuning::judge(const ForceError& error, int pass) {
   } else {
     const double before = state_.tolerance;
     steer(share);
-    const bool is_far_off = state_.tolerance > 1.1 * before;
-    if (is_far_off && !is_settled() && pass < most_passes_to_loosen) verdict = Verdict::loosen;
+    const bool is_far_off = std::abs(std::log(state_.tolerance / before)) > 0.1;
+    if (is_far_off && !is_settled() && pass < most_passes_to_refine) verdict = Verdict::refine;
   }
   if (verdict == Verdict::keep || verdict == Verdict::give_up) state_.is_settled = true;
   return verdict;

@@ -17,8 +17,8 @@ class Tuning {
  public:
   enum class Verdict {
     keep,
-    loosen,   ///< the error is needlessly small; evaluate again, to find the cheapest settings
-    tighten,  ///< it is too large; evaluate again
+    refine,   ///< the first check's error is well off the aim; evaluate again
+    tighten,  ///< the error is too large; evaluate again
     give_up,  ///< it is too large, and no settings that the goal allows would help
   };
 
