@@ -136,6 +136,7 @@ def test_nbabel_tables_have_their_published_energy(data, device, name, ranks):
     settings = {
         **device,
         "particles.file": data / "particles" / name,
+        "gravity.method": "direct",
         "time.dt": 0.001,
         "time.end": 0.002,
     }
