@@ -40,7 +40,11 @@ foreach(ranks RANGE 2 5)
             $<TARGET_FILE:sparsec_tests> --gtest_brief=1
             "--gtest_filter=-${lone_suites}:${tree_suites}")
 endforeach()
-foreach(ranks 2 3 8)
+set(tree_ranks 2 3 8)
+if(SPARSEC_SANITIZE) # where each takes minutes
+  set(tree_ranks 3)
+endif()
+foreach(ranks IN LISTS tree_ranks)
   add_test(NAME tree_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
             $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=${tree_suites}")
