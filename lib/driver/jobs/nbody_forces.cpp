@@ -106,8 +106,7 @@ void NbodyForces::warn_if_inaccurate() const {
   } else if (found.p99 > options_.accuracy || found.worst > 10 * options_.accuracy) {
     workplace_.log->note(
         "forces are off by {:.1e} (99th percentile) and {:.1e} (worst), which gravity.accuracy "
-        "does "
-        "not allow; {}",
+        "does not allow; {}",
         found.p99, found.worst,
         is_single && tree_->report().lost_causes > 0
             ? "this system needs gravity.precision = \"double\""
