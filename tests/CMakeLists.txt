@@ -1,30 +1,7 @@
 find_package(GTest REQUIRED)
 
-add_executable(sparsec_tests
-  support/main.cpp
-  comm/collectives_test.cpp
-  comm/halo_exchange_test.cpp
-  core/text_test.cpp
-  driver/settings_test.cpp
-  io/checkpoint_test.cpp
-  kernels/curve_test.cpp
-  kernels/direct_test.cpp
-  kernels/primitives_test.cpp
-  nbody/direct_gravity_test.cpp
-  nbody/force_error_test.cpp
-  nbody/fmm_test.cpp
-  nbody/integrator_test.cpp
-  nbody/models_test.cpp
-  nbody/plummer_test.cpp
-  nbody/snapshot_test.cpp
-  nbody/table_reader_test.cpp
-  nbody/tree_gravity_test.cpp
-  nbody/tuning_test.cpp
-  runtime/placement_test.cpp
-  runtime/queue_test.cpp
-  sparse/cg_test.cpp
-  sparse/csr_matrix_test.cpp
-  sparse/market_reader_test.cpp)
+file(GLOB unit_files CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(sparsec_tests support/main.cpp ${unit_files})
 target_link_libraries(sparsec_tests PRIVATE sparsec_driver GTest::gmock hwy::hwy)
 
 add_executable(sparsec_failing_ranks comm/failing_ranks.cpp)

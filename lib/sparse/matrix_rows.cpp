@@ -56,9 +56,9 @@ std::vector<T> row_sums(const MatrixRows<T>& matrix) {
   return sums;
 }
 
-template MatrixRows<float> assemble(const Communicator&, GlobalIndex, std::vector<Entry<float>>);
-template MatrixRows<double> assemble(const Communicator&, GlobalIndex, std::vector<Entry<double>>);
-template std::vector<float> row_sums(const MatrixRows<float>&);
-template std::vector<double> row_sums(const MatrixRows<double>&);
+#define SPARSEC_INSTANTIATE(T)                                                              \
+  template MatrixRows<T> assemble(const Communicator&, GlobalIndex, std::vector<Entry<T>>); \
+  template std::vector<T> row_sums(const MatrixRows<T>&);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

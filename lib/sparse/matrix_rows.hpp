@@ -8,6 +8,7 @@
 
 #include "comm/communicator.hpp"
 #include "core/host_array.hpp"
+#include "core/scalar.hpp"
 
 namespace sparsec {
 

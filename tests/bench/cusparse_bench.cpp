@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "sparse/models/poisson.hpp"
+#include "sparse/models/model.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace sparsec::bench {
@@ -102,7 +102,7 @@ void csr_product_cusparse(benchmark::State& state) {
 void jacobi_cg_cusparse(benchmark::State& state) {
   if (!open_queue(state, Worker::cuda)) return;
   const GlobalIndex side = state.range(0);
-  const auto rows = poisson_matrix<double>(world(), {side, side, side});
+  const auto rows = model_matrix<double>(world(), {"poisson", {side, side, side}});
   const auto n = static_cast<int>(rows.size());
   const auto filled = [&](double value) { return on_gpu(std::vector<double>(n, value)); };
   const auto x = filled(0);

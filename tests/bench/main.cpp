@@ -1,7 +1,7 @@
 #include "comm/resources.hpp"
 #include "comm/session.hpp"
 #include "core/random.hpp"
-#include "sparse/models/poisson.hpp"
+#include "sparse/models/model.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace sparsec::bench {
@@ -48,8 +48,9 @@ std::unique_ptr<Queue> open_queue(benchmark::State& state, Worker worker) {
 }
 
 MatrixRows<double> random_stencil(GlobalIndex side, int points) {
-  MatrixRows<double> matrix =
-      points == 7 ? poisson_matrix<double>(world(), {side, side, side}) : full_stencil(side);
+  MatrixRows<double> matrix = points == 7
+                                  ? model_matrix<double>(world(), {"poisson", {side, side, side}})
+                                  : full_stencil(side);
   RandomStream random(1, 1);
   for (double& value : matrix.values) value = random.uniform() - 0.5;
   return matrix;

@@ -1,4 +1,5 @@
 #include "core/stopwatch.hpp"
+#include "sparse/files/load_system.hpp"
 #include "sparse/krylov/cg.hpp"
 #include "sparse/preconditioners/jacobi.hpp"
 #include "tests/bench/bench.hpp"
@@ -31,7 +32,8 @@ void jacobi_cg(benchmark::State& state, Worker worker) {
   if (!queue) return;
   const GlobalIndex side = state.range(0);
   Log silent;
-  const auto system = load_system<double>(world(), {Grid{side, side, side}}, silent);
+  const auto system =
+      load_system<double>(world(), {Model{"poisson", {side, side, side}}}, silent).system;
   CsrMatrix<double> matrix(world(), *queue, system.matrix);
   constexpr int warm_up = 8;
   constexpr int iterations = ConjugateGradient<double>::audit_interval - warm_up;
@@ -39,7 +41,7 @@ void jacobi_cg(benchmark::State& state, Worker worker) {
   while (state.KeepRunning()) {
     Referee<double> referee(world(), *queue, matrix, system, {.relative = 0});
     ConjugateGradient<double> cg(world(), *queue, matrix, referee,
-                                 referee.initial_guess(system.initial),
+                                 referee.initial_guess(system.initial.values),
                                  inverse_diagonal(system.matrix));
     cg.advance(warm_up);
     queue->wait();

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "sparse/models/model.hpp"
 #include "sparse/preconditioners/jacobi.hpp"
 #include "tests/support/world.hpp"
 
@@ -10,15 +11,14 @@ namespace {
 
 template <class T>
 LinearSystem<T> system_of(MatrixRows<T> matrix, std::vector<T> rhs) {
-  const MatrixFacts facts = examine(world(), matrix);
   std::vector<T> zeros(rhs.size());
-  return {std::move(matrix), facts, std::move(rhs), std::move(zeros)};
+  return {std::move(matrix), {1, std::move(rhs)}, {1, std::move(zeros)}};
 }
 
 /// Its solution is all ones.
 template <class T>
 LinearSystem<T> poisson_system(const Grid& grid, T factor = 1) {
-  MatrixRows<T> matrix = poisson_matrix<T>(world(), grid);
+  MatrixRows<T> matrix = model_matrix<T>(world(), {"poisson", grid});
   for (T& value : matrix.values) value *= factor;
   return system_of(matrix, row_sums(matrix));
 }
@@ -53,7 +53,7 @@ Solved<T> solve(Queue& queue, const LinearSystem<T>& system, const Terms& terms 
   CsrMatrix<T> matrix(world(), queue, system.matrix);
   Referee<T> referee(world(), queue, matrix, system, terms.tolerance);
   ConjugateGradient<T> cg(
-      world(), queue, matrix, referee, referee.initial_guess(system.initial),
+      world(), queue, matrix, referee, referee.initial_guess(system.initial.values),
       terms.jacobi ? std::optional(inverse_diagonal(system.matrix)) : std::nullopt);
   while (cg.status() == SolverStatus::running && cg.iteration() < 600) cg.advance(terms.batch);
   return {cg.status(), cg.iteration(), referee.best_residuals(),
@@ -118,7 +118,7 @@ TEST_P(Cg, PenaltyRowsDoNotFakeConvergence) {
 
 TEST_P(Cg, AToleranceOutOfReachEndsWithTheBestIterate) {
   auto system = poisson_system<double>({7, 6, 5});
-  std::ranges::fill(system.rhs, 0.1);
+  std::ranges::fill(system.rhs.values, 0.1);
   const auto solved = solve(queue(), system, {.tolerance = {1e-18}});
   EXPECT_EQ(solved.status, SolverStatus::stagnated);
   EXPECT_LT(solved.residuals.plain, 1e-14);
@@ -143,7 +143,7 @@ TEST_P(Cg, ASingularSystemConvergesOnlyIfItIsConsistent) {
 TEST_P(Cg, TheSizeOfTheRightHandSideMakesNoDifference) {
   for (const double size : {0.0, 1e-200, 1e200}) {
     auto system = poisson_system<double>({5, 4, 3});
-    for (double& value : system.rhs) value *= size;
+    for (double& value : system.rhs.values) value *= size;
     const auto solved = solve(queue(), system);
     EXPECT_EQ(solved.status, SolverStatus::converged);
     EXPECT_THAT(solved.x, Each(DoubleNear(size, 1e-8 * size)));

@@ -70,9 +70,7 @@ class OnEachBackend : public ::testing::TestWithParam<std::string> {
 
 }  // namespace sparsec::test
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define SPARSEC_ON_EACH_BACKEND(Suite)                                \
   using Suite = ::sparsec::test::OnEachBackend;                       \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("cpu", "cuda"), \
                            [](const auto& test) { return test.param; })
-// NOLINTEND(bugprone-macro-parentheses)

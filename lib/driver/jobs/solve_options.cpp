@@ -45,7 +45,7 @@ SystemSource source_of(const Settings& settings) {
   if (const auto file = settings.input("matrix.file")) {
     source.matrix = *file;
   } else {
-    source.matrix = grid_of(settings);
+    source.matrix = Model{"poisson", grid_of(settings)};
   }
   if (const auto file = settings.input("matrix.rhs")) source.rhs = *file;
   if (settings.is("matrix.rhs", "row-sums")) source.rhs = BuiltRhs::row_sums;
@@ -116,8 +116,8 @@ LinearSystem<T> prepare_system(const Workplace& workplace) {
     workplace.machine->require_memory(memory_per_rank(settings, model_size(settings), comm.size()),
                                       "matrix.grid");
   }
-  LinearSystem<T> system = load_system<T>(comm, source_of(settings), *workplace.log);
-  suit_solver_to(system.facts, settings, *workplace.log);
+  LinearSystem<T> system = load_system<T>(comm, source_of(settings), *workplace.log).system;
+  suit_solver_to(examine(comm, system.matrix), settings, *workplace.log);
   return system;
 }
 
@@ -130,7 +130,7 @@ Forecast forecast_solve(const Workplace& workplace, int ranks) {
     size = model_size(settings);
     suit_solver_to({}, settings, *workplace.log);
   } else {
-    const MatrixFacts facts = prepare_system<double>(workplace).facts;
+    const MatrixFacts facts = examine(*workplace.comm, prepare_system<double>(workplace).matrix);
     size = {static_cast<double>(facts.rows), static_cast<double>(facts.nonzeros)};
   }
   // The solution, and four vectors in each checkpoint, of which one more is there than is kept.

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "driver/jobs/jobs.hpp"
+#include "sparse/files/load_system.hpp"
 #include "sparse/krylov/referee.hpp"
-#include "sparse/linear_system.hpp"
+#include "sparse/matrix_facts.hpp"
 
 namespace sparsec {
 

@@ -19,11 +19,12 @@ class SolveSimulation final : public Simulation {
  public:
   SolveSimulation(const Workplace& workplace, Queue& queue, const LinearSystem<T>& system)
       : workplace_(workplace),
-        facts_(system.facts),
+        facts_(examine(*workplace.comm, system.matrix)),
         max_iterations_(settings().template get<std::int64_t>("solver.max_iterations")),
         matrix_(*workplace.comm, queue, system.matrix),
         referee_(*workplace.comm, queue, matrix_, system, tolerance_of(settings())),
-        solver_(*workplace.comm, queue, matrix_, referee_, referee_.initial_guess(system.initial),
+        solver_(*workplace.comm, queue, matrix_, referee_,
+                referee_.initial_guess(system.initial.values),
                 settings().is("solver.preconditioner", "jacobi")
                     ? std::optional(inverse_diagonal(system.matrix))
                     : std::nullopt),
@@ -157,7 +158,8 @@ std::unique_ptr<Simulation> start_with(const Workplace& workplace, const Hdf5Rea
   workplace.seconds->read += reading.seconds();
 
   const ScopedTimer timer(workplace.seconds->setup);
-  Queue& queue = workplace.machine->open_queue(system.facts.nonzeros < tiny_nonzeros);
+  Queue& queue = workplace.machine->open_queue(
+      workplace.comm->sum(std::ssize(system.matrix.values)) < tiny_nonzeros);
   auto simulation = std::make_unique<SolveSimulation<T>>(workplace, queue, system);
   if (checkpoint != nullptr) {
     Archive archive(*workplace.comm, queue, *checkpoint);

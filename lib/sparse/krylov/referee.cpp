@@ -42,13 +42,13 @@ Referee<T>::Referee(const Communicator& comm, Queue& queue, CsrMatrix<T>& matrix
       queue_(&queue),
       matrix_(&matrix),
       tolerance_(tolerance),
-      best_x_(system.rhs.size()) {
-  const double largest = comm.max(largest_magnitude<T>(system.rhs));
+      best_x_(system.rhs.values.size()) {
+  const double largest = comm.max(largest_magnitude<T>(system.rhs.values));
   zero_rhs_ = largest == 0;
   if (std::isnormal(largest) && (largest < 1e-50 || largest > 1e100)) {
     unit_ = static_cast<RealOf<T>>(std::ldexp(1.0, std::ilogb(largest)));
   }
-  const std::vector<T> b = times<T>(1 / unit_, system.rhs);
+  const std::vector<T> b = times<T>(1 / unit_, system.rhs.values);
   const auto weights = row_weights_of(system.matrix);
   for (std::size_t i = 0; i < b.size(); ++i) {
     b_squares_ = b_squares_ + kernels::squares_of(b[i], weights[i]);

@@ -1,4 +1,4 @@
-#include "sparse/models/poisson.hpp"
+#include "sparse/models/model.hpp"
 
 namespace sparsec {
 
@@ -22,8 +22,19 @@ void for_each_column(const Grid& grid, GlobalIndex row, const Use& use) {
 
 }  // namespace
 
+ModelOutline outline_of(const Model& model) {
+  double rows = 1;
+  double neighbours = 0;
+  for (const GlobalIndex side : model.grid) {
+    rows *= static_cast<double>(side);
+    neighbours += 2 - 2 / static_cast<double>(side);
+  }
+  return {rows, rows * (1 + neighbours), false, 1};
+}
+
 template <class T>
-MatrixRows<T> poisson_matrix(const Communicator& comm, const Grid& grid) {
+MatrixRows<T> model_matrix(const Communicator& comm, const Model& model) {
+  const Grid& grid = model.grid;
   const Partition partition = Partition::even(grid[0] * grid[1] * grid[2], comm.size());
   MatrixRows<T> matrix{partition, partition.begin(comm.rank())};
   matrix.row_starts.resize(partition.count(comm.rank()) + 1);
@@ -45,7 +56,7 @@ MatrixRows<T> poisson_matrix(const Communicator& comm, const Grid& grid) {
   return matrix;
 }
 
-template MatrixRows<float> poisson_matrix(const Communicator&, const Grid&);
-template MatrixRows<double> poisson_matrix(const Communicator&, const Grid&);
+template MatrixRows<float> model_matrix(const Communicator&, const Model&);
+template MatrixRows<double> model_matrix(const Communicator&, const Model&);
 
 }  // namespace sparsec

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "core/log.hpp"
+#include "io/files.hpp"
+#include "sparse/linear_system.hpp"
+#include "sparse/models/model.hpp"
+
+namespace sparsec {
+
+enum class BuiltRhs {
+  stored_or_ones,  ///< the right-hand sides that the matrix file carries, if any
+  ones,
+  row_sums,
+};
+
+struct SystemSource {
+  std::variant<Path, Model> matrix;
+  std::variant<BuiltRhs, Path> rhs = BuiltRhs::stored_or_ones;
+  /// Without it, the guess that the matrix file carries for its own right-hand sides, or zeros.
+  std::optional<Path> initial;
+};
+
+template <class T>
+struct LoadedSystem {
+  LinearSystem<T> system;  ///< with its rows split evenly
+  bool rhs_is_stored = false;
+  std::optional<int> block_size;  ///< if the file or the model states one
+};
+
+/// Whether the matrix, the right-hand side or the guess is complex. It reads headers only.
+bool holds_complex_values(const Communicator& comm, const SystemSource& source);
+
+/// T must be Complex if the source holds complex values.
+template <class T>
+LoadedSystem<T> load_system(const Communicator& comm, const SystemSource& source, Log& log);
+
+}  // namespace sparsec

@@ -1,0 +1,1 @@
+target_sources(sparsec_sparse PRIVATE model.cpp)
