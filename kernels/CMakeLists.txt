@@ -4,7 +4,9 @@ sparsec_layer(kernels
     gravity/tile_pair_cpu.cpp
     primitives/scan_cpu.cpp
     primitives/sort_cpu.cpp
+    sparse/bcsr_cpu.cpp
     sparse/csr_cpu.cpp
+    sparse/slices_cpu.cpp
     tree/far_field_cpu.cpp
     tree/near_field_cpu.cpp
     tree/traverse_cpu.cpp
@@ -22,22 +24,26 @@ sparsec_portable_sources(sparsec_kernels
   gravity/sample.cpp
   particles/motion.cpp
   primitives/elements.cpp
-  sparse/cg.cpp
-  sparse/halo_rows.cpp
+  sparse/to_bcsr.cpp
+  sparse/to_dia.cpp
+  sparse/to_sell.cpp
   tree/build.cpp
   tree/domain.cpp
   tree/exports.cpp
   tree/keys.cpp
   tree/review.cpp
   tree/shifts.cpp
-  vector/residual.cpp)
+  vector/algebra.cpp
+  vector/rows.cpp)
 
 if(SPARSEC_HAS_CUDA)
   target_sources(sparsec_kernels PRIVATE
     gravity/direct.cu
     gravity/probe.cu
     primitives/cub.cu
+    sparse/bcsr.cu
     sparse/csr.cu
+    sparse/slices.cu
     tree/far_field.cu
     tree/near_field.cu
     tree/traverse.cu)

@@ -10,6 +10,12 @@
 // n is 0. V needs `+`, and V{} must be its zero. The order of the sum depends only on n and on the
 // device. `finish` runs once, after every body, on the same device.
 //
+// Several vectors of n elements each are done in one launch, with the vector's number k in front:
+//
+//   for_each_share(backend, vectors, n, body)     body(k, share)
+//   reduce<V>(backend, vectors, n, body, finish)  finish(k, the sum of body(k, share))
+//   reduce(backend, n, body, sums)                the same, stored in sums[k]
+//
 // Write bodies as SPARSEC_LAMBDA(arguments) { ... }, which copies the kernel's parameters into
 // them.
 #pragma once
@@ -29,5 +35,17 @@ using Backend = Cuda;
 #else
 using Backend = Cpu;
 #endif
+
+template <class Value>
+struct StoreSum {
+  Out<Value> sums;
+
+  SPARSEC_PORTABLE void operator()(std::size_t k, const Value& sum) const { sums[k] = sum; }
+};
+
+template <class Value, class Body>
+void reduce(const Backend& backend, std::size_t count, const Body& body, Out<Value> sums) {
+  reduce<Value>(backend, sums.size(), count, body, StoreSum<Value>{sums});
+}
 
 }  // namespace sparsec::kernels

@@ -79,14 +79,36 @@ void for_each(const Cpu& cpu, std::size_t count, const Body& body) {
   });
 }
 
+/// All vectors of a share are done together, so that what they have in common stays in the cache.
+template <class Body>
+void for_each_share(const Cpu& cpu, std::size_t vectors, std::size_t count, const Body& body) {
+  for_each_share(cpu, count, [&](Share share) {
+    for (std::size_t k = 0; k < vectors; ++k) body(k, share);
+  });
+}
+
+template <class Value, class Body, class Finish>
+void reduce(const Cpu& cpu, std::size_t vectors, std::size_t count, const Body& body,
+            const Finish& finish) {
+  const std::size_t pieces = share_count(count);
+  const auto partials = cpu.scratch->take<Value>(vectors * pieces);
+  for_each_piece(cpu, pieces, [&](std::size_t piece) {
+    for (std::size_t k = 0; k < vectors; ++k) {
+      partials[k * pieces + piece] = body(k, nth_share(piece, count));
+    }
+  });
+  for (std::size_t k = 0; k < vectors; ++k) {
+    Value total{};
+    for (const Value& partial : partials.subspan(k * pieces, pieces)) total = total + partial;
+    finish(k, total);
+  }
+}
+
 template <class Value, class Body, class Finish>
 void reduce(const Cpu& cpu, std::size_t count, const Body& body, const Finish& finish) {
-  const auto partials = cpu.scratch->take<Value>(share_count(count));
-  for_each_piece(cpu, partials.size(),
-                 [&](std::size_t piece) { partials[piece] = body(nth_share(piece, count)); });
-  Value total{};
-  for (const Value& partial : partials) total = total + partial;
-  finish(total);
+  reduce<Value>(
+      cpu, 1, count, [&](std::size_t /*k*/, Share share) { return body(share); },
+      [&](std::size_t /*k*/, const Value& total) { finish(total); });
 }
 
 }  // namespace sparsec::kernels

@@ -10,6 +10,7 @@
 
 namespace sparsec::kernels {
 
+inline int tune(const char* n, int d) { const char* s = getenv(n); return s ? atoi(s) : d; } // TUNE
 constexpr unsigned warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;
 constexpr unsigned loop_threads = 512;
@@ -35,11 +36,11 @@ class Share {
   std::size_t count_;
 };
 
-/// The sum over a warp, valid in lane 0.
+/// The sum over each run of so many lanes, a power of two, valid in the run's first lane.
 template <class Value>
-__device__ Value warp_sum(Value value) {
+__device__ Value warp_sum(Value value, unsigned lanes = warp_size) {
   static_assert(sizeof(Value) % sizeof(int) == 0);
-  for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
+  for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
     int words[sizeof(Value) / sizeof(int)];
     std::memcpy(words, &value, sizeof(Value));
     for (int& word : words) word = __shfl_down_sync(all_lanes, word, distance);
@@ -79,34 +80,39 @@ __device__ Value block_sum(Value value) {
   return warp_sum(threadIdx.x < blockDim.x / warp_size ? warp_sums[threadIdx.x] : Value{});
 }
 
-/// Sums one value per thread over the whole grid, within the kernel that made the values. The block
-/// that finishes last adds up the blocks' sums, always in the same order.
+/// Sums one value per thread over each row of the grid, within the kernel that made the values. The
+/// block that finishes last adds up the blocks' sums, always in the same order.
 template <class Value>
 struct GridSum {
   Value* partials;
   unsigned* ticket;
 
-  GridSum(const Cuda& cuda, unsigned blocks)
-      : partials(cuda.scratch->take<Value>(blocks).data()), ticket(cuda.ticket) {}
+  GridSum(const Cuda& cuda, dim3 grid)
+      : partials(cuda.scratch->take<Value>(std::size_t{grid.x} * grid.y).data()),
+        ticket(cuda.ticket) {}
 
-  /// Every thread calls this; one of them calls finish(total).
+  /// Every thread calls this; one of them calls finish(row, total) for each row of the grid.
   template <class Finish>
   __device__ void operator()(Value value, const Finish& finish) const {
+    const unsigned blocks = gridDim.x * gridDim.y;
     value = block_sum(value);
     bool last = false;
     if (threadIdx.x == 0) {
-      partials[blockIdx.x] = value;
+      partials[blockIdx.y * gridDim.x + blockIdx.x] = value;
       __threadfence();
-      last = atomicInc(ticket, gridDim.x - 1) == gridDim.x - 1;
+      last = atomicInc(ticket, blocks - 1) == blocks - 1;
       if (last) __threadfence();
     }
     if (!__syncthreads_or(last)) return;
-    Value total{};
-    for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-      total = total + partials[block];
+    for (unsigned row = 0; row < gridDim.y; ++row) {
+      if (row > 0) __syncthreads();
+      Value total{};
+      for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
+        total = total + partials[row * gridDim.x + block];
+      }
+      total = block_sum(total);
+      if (threadIdx.x == 0) finish(row, total);
     }
-    total = block_sum(total);
-    if (threadIdx.x == 0) finish(total);
   }
 };
 
@@ -143,7 +149,18 @@ __global__ void __launch_bounds__(loop_threads) share_kernel(std::size_t count, 
 template <class Value, class Body, class Finish>
 __global__ void __launch_bounds__(loop_threads)
     reduce_kernel(std::size_t count, Body body, Finish finish, GridSum<Value> sum) {
-  sum(body(Share(count)), finish);
+  sum(body(Share(count)), [&](unsigned /*row*/, const Value& total) { finish(total); });
+}
+
+template <class Body>
+__global__ void __launch_bounds__(loop_threads) vectors_kernel(std::size_t count, Body body) {
+  body(blockIdx.y, Share(count));
+}
+
+template <class Value, class Body, class Finish>
+__global__ void __launch_bounds__(loop_threads)
+    reduce_vectors_kernel(std::size_t count, Body body, Finish finish, GridSum<Value> sum) {
+  sum(body(blockIdx.y, Share(count)), finish);
 }
 
 template <class Body>
@@ -172,6 +189,24 @@ void reduce(const Cuda& cuda, std::size_t count, const Body& body, const Finish&
       resident_blocks<reduce_kernel<Value, Body, Finish>, loop_threads>(cuda, count);
   reduce_kernel<<<blocks, loop_threads, 0, cuda.stream>>>(count, body, finish,
                                                           GridSum<Value>(cuda, blocks));
+}
+
+template <class Body>
+void for_each_share(const Cuda& cuda, std::size_t vectors, std::size_t count, const Body& body) {
+  const unsigned threads = tune("VT", 512);
+  const unsigned each = tune("VE", 2);
+  const dim3 grid(each == 0 ? resident_blocks<vectors_kernel<Body>, loop_threads>(cuda, count) : std::max<std::size_t>(1, divide_up<std::size_t>(count, threads * each)), vectors);
+  vectors_kernel<<<grid, threads, 0, cuda.stream>>>(count, body);
+}
+
+template <class Value, class Body, class Finish>
+void reduce(const Cuda& cuda, std::size_t vectors, std::size_t count, const Body& body,
+            const Finish& finish) {
+  const dim3 grid(
+      resident_blocks<reduce_vectors_kernel<Value, Body, Finish>, loop_threads>(cuda, count),
+      vectors);
+  reduce_vectors_kernel<<<grid, loop_threads, 0, cuda.stream>>>(count, body, finish,
+                                                                GridSum<Value>(cuda, grid));
 }
 
 }  // namespace sparsec::kernels

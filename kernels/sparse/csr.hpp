@@ -1,52 +1,62 @@
-// The product of a matrix in compressed sparse rows with a vector.
+// Compressed sparse rows. The work is cut into groups of about equal numbers of entries, so it stays
+// even however uneven the rows are.
 #pragma once
 
 #include <vector>
 
-#include "core/sizes.hpp"
-#include "kernels/context.hpp"
+#include "kernels/sparse/product.hpp"
 
 namespace sparsec::kernels {
 
-/// While a solver's flag is not zero, its kernels do nothing. That lets the host submit many
-/// iterations without waiting to see which one is the last.
-using HaltFlag = int;
+/// Within a row the columns rise.
+struct CsrPattern {
+  In<LocalIndex> row_starts;  ///< one more than there are rows
+  In<LocalIndex> columns;
 
-/// Where a run of rows starts. One warp multiplies a group at a time.
+  SPARSEC_PORTABLE std::size_t rows() const { return row_starts.size() - 1; }
+  SPARSEC_PORTABLE LocalIndex length(std::size_t row) const {
+    return row_starts[row + 1] - row_starts[row];
+  }
+};
+
+/// Where a group starts. It holds whole rows, or a piece of one long row. The last piece of a long
+/// row has a later row after it; the others leave their sums as carries.
 struct alignas(8) RowGroup {
   LocalIndex row;
   LocalIndex entry;
 };
 
-/// A group has at most this many rows and entries, unless it is one longer row.
+/// The most that a group holds. One warp multiplies a group at a time.
 constexpr LocalIndex group_rows = 32;
 constexpr LocalIndex group_entries = 256;
 
-/// The groups of a matrix, followed by one that marks their end.
-std::vector<RowGroup> group_rows_of(In<LocalIndex> row_starts);
+/// A row that is cut into pieces, and the groups whose carries it is owed.
+struct LongRow {
+  LocalIndex row;
+  LocalIndex first_group;
+  LocalIndex end_group;
+};
+
+struct RowGrouping {
+  std::vector<RowGroup> groups;  ///< followed by one that marks their end
+  std::vector<LongRow> long_rows;
+
+  explicit RowGrouping(In<LocalIndex> row_starts);
+};
 
 template <class T>
 struct CsrView {
-  In<LocalIndex> row_starts;  ///< one more than there are rows
-  In<LocalIndex> columns;
+  static constexpr const char* product_name = "CSR product";
+
+  CsrPattern pattern;
   In<T> values;
   In<RowGroup> groups;
+  In<LongRow> long_rows;
 };
 
-/// y = A x for a square A, and form[0] = Re(x^H y), which costs next to nothing on the way.
 template <class T>
-struct CsrProduct {
-  static constexpr const char* name = "CSR product";
-
-  struct Views {
-    In<HaltFlag> halted;
-    CsrView<T> matrix;
-    In<T> x;
-    Out<T> y;
-    Out<double> form;
-  };
-  void run(const Cpu& cpu, Views v) const;
-  void run(const Cuda& cuda, Views v) const;
-};
+void multiply(const Cpu& cpu, const CsrView<T>& a, const Operands<T>& v);
+template <class T>
+void multiply(const Cuda& cuda, const CsrView<T>& a, const Operands<T>& v);
 
 }  // namespace sparsec::kernels

@@ -1,73 +1,93 @@
-#include "core/scalar.hpp"
-#include "kernels/primitives/loops_cpu.hpp"
 #include "kernels/sparse/csr.hpp"
+#include "kernels/sparse/product_cpu.hpp"
 
 namespace sparsec::kernels {
 namespace {
 
-/// The product is bound by memory, where gather instructions gain nothing. What does pay is to ask
-/// for entries this far ahead, and to keep two sums going so that long rows do not wait on one.
-constexpr std::size_t prefetch_distance = 256;
-constexpr std::size_t cache_line_entries = 8;
+/// The product is bound by memory, where gather instructions gain nothing. What does pay is to keep
+/// two sums going, so that long rows do not wait on one.
+template <class T>
+[[gnu::always_inline]] inline T sum_entries(const LocalIndex* columns, const T* values, const T* x,
+                                            std::size_t entry, std::size_t end) {
+  constexpr std::size_t stride = 8;
+  T even{};
+  T odd{};
+  const auto add_two = [&](std::size_t at) {
+    even += values[at] * x[columns[at]];
+    odd += values[at + 1] * x[columns[at + 1]];
+  };
+  for (;; entry += stride) {
+    prefetch_ahead(values + entry, stride);
+    prefetch_ahead(columns + entry);
+    if (entry + stride > end) break;
+    for (std::size_t k = 0; k < stride; k += 2) add_two(entry + k);
+  }
+  for (; entry + 2 <= end; entry += 2) add_two(entry);
+  if (entry < end) even += values[entry] * x[columns[entry]];
+  return even + odd;
+}
 
 template <class T>
-double multiply_rows(Share rows, const CsrView<T>& matrix, const T* __restrict x, T* __restrict y) {
-  const LocalIndex* columns = matrix.columns.data();
-  const T* values = matrix.values.data();
-  const std::size_t last = std::max<std::size_t>(matrix.values.size(), 1) - 1;
-  const auto prefetch_after = [&](std::size_t entry) {
-    const std::size_t ahead = std::min(entry + prefetch_distance, last);
-    __builtin_prefetch(values + ahead);
-    __builtin_prefetch(columns + ahead);
-  };
+double multiply_groups(Share groups, const CsrView<T>& a, const T* __restrict x, T* __restrict y,
+                       Out<T> carries, bool wants_form) {
+  const LocalIndex* const columns = a.pattern.columns.data();
+  const T* const values = a.values.data();
   double form = 0;
-  for (const std::size_t row : rows) {
-    std::size_t entry = matrix.row_starts[row];
-    const std::size_t end = matrix.row_starts[row + 1];
-    T even{};
-    T odd{};
-    const auto add_two = [&](std::size_t at) {
-      even += values[at] * x[columns[at]];
-      odd += values[at + 1] * x[columns[at + 1]];
-    };
-    prefetch_after(entry);
-    for (; entry + cache_line_entries <= end; entry += cache_line_entries) {
-      for (std::size_t k = 0; k < cache_line_entries; k += 2) add_two(entry + k);
-      prefetch_after(entry + cache_line_entries);
+  for (const std::size_t g : groups) {
+    const RowGroup next = a.groups[g + 1];
+    auto [row, entry] = a.groups[g];
+    if (row == next.row) {
+      carries[g] = sum_entries(columns, values, x, entry, next.entry);
+      if (wants_form) form += real_product(x[row], carries[g]);
     }
-    for (; entry + 2 <= end; entry += 2) add_two(entry);
-    if (entry < end) even += values[entry] * x[columns[entry]];
-    y[row] = even + odd;
-    form += real_product(x[row], y[row]);
+    for (; row < next.row; ++row) {
+      const LocalIndex end = a.pattern.row_starts[row + 1];
+      y[row] = sum_entries(columns, values, x, entry, end);
+      if (wants_form) form += real_product(x[row], y[row]);
+      entry = end;
+    }
   }
   return form;
 }
 
 }  // namespace
 
-std::vector<RowGroup> group_rows_of(In<LocalIndex> row_starts) {
+RowGrouping::RowGrouping(In<LocalIndex> row_starts) : groups{{0, 0}} {
   const auto rows = static_cast<LocalIndex>(row_starts.size() - 1);
-  std::vector<RowGroup> groups{{0, 0}};
-  for (LocalIndex row = 1; row <= rows; ++row) {
+  for (LocalIndex row = 0; row < rows; ++row) {
+    const LocalIndex end = row_starts[row + 1];
     const RowGroup open = groups.back();
-    if (row == rows || row - open.row == group_rows ||
-        row_starts[row + 1] - open.entry > group_entries) {
-      groups.push_back({row, row_starts[row]});
+    const bool is_full = row - open.row == group_rows || end - open.entry > group_entries;
+    if (is_full && row > open.row) groups.push_back({row, row_starts[row]});
+    const auto first_group = static_cast<LocalIndex>(groups.size() - 1);
+    if (end - groups.back().entry <= group_entries) continue;
+    while (end - groups.back().entry > group_entries) {
+      groups.push_back({row, groups.back().entry + group_entries});
     }
+    long_rows.push_back({row, first_group, static_cast<LocalIndex>(groups.size() - 1)});
   }
-  return groups;
+  if (rows > 0) groups.push_back({rows, row_starts[rows]});
 }
 
 template <class T>
-void CsrProduct<T>::run(const Cpu& cpu, Views v) const {
-  if (v.halted[0] != 0) return;
-  reduce<double>(
-      cpu, v.y.size(),
-      [&](Share rows) { return multiply_rows(rows, v.matrix, v.x.data(), v.y.data()); },
-      [&](double form) { v.form[0] = form; });
+void multiply(const Cpu& cpu, const CsrView<T>& a, const Operands<T>& v) {
+  if (v.halts.all()) return;
+  const std::size_t groups = a.groups.size() - 1;
+  const std::size_t pitch = a.long_rows.empty() ? 0 : groups;
+  const VectorsOut<T> carries{cpu.scratch->take<T>(pitch * v.x.count()), {pitch, v.x.count()}};
+  multiply_in_runs(cpu, v, groups, a.values.size(), [&](std::size_t k, Share share) {
+    return multiply_groups(share, a, v.x[k].data(), v.y[k].data(), carries[k], !v.form.empty());
+  });
+  for_each_share(cpu, v.y.count(), a.long_rows.size(), [&](std::size_t k, Share share) {
+    for (const std::size_t i : share) {
+      const auto [row, first, end] = a.long_rows[i];
+      for (LocalIndex g = first; g < end; ++g) v.y[k][row] += carries[k][g];
+    }
+  });
 }
 
-template void CsrProduct<float>::run(const Cpu&, Views) const;
-template void CsrProduct<double>::run(const Cpu&, Views) const;
+#define SPARSEC_INSTANTIATE(T) \
+  template void multiply(const Cpu&, const CsrView<T>&, const Operands<T>&);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec::kernels

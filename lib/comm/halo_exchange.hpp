@@ -5,8 +5,9 @@
 
 #include "comm/communicator.hpp"
 #include "comm/transfers.hpp"
-#include "kernels/primitives/elements.hpp"
+#include "kernels/vector/rows.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/vectors.hpp"
 
 namespace sparsec {
 
@@ -27,7 +28,8 @@ struct HaloPlan {
   std::vector<LocalIndex> exported;
 };
 
-/// Keeps a copy of the remote elements of a vector, by a plan that is made once.
+/// Keeps a copy of the remote rows of some vectors, by a plan that is made once. A neighbour gets one
+/// message, however many the vectors are.
 template <class T>
 class HaloExchange {
  public:
@@ -36,43 +38,49 @@ class HaloExchange {
       : queue_(&queue),
         plan_(comm, partition, needed),
         transfers_(comm, Channel::halo),
-        outbox_(plan_.exported.size()),
-        halo_(needed.size()) {
+        halo_(needed.size(), 1) {
     queue.assign(exported_, plan_.exported);
   }
 
   /// Brings the halo of `owned` up to date. The tasks that `submit_local_work` submits run while
   /// the messages travel; they must not touch the halo.
   template <class Work>
-  void update(const Buffer<T>& owned, const Work& submit_local_work) {
-    if (outbox_.empty() && halo_.empty()) {
+  void update(const Vectors<T>& owned, const Work& submit_local_work) {
+    if (exported_.empty() && halo_.length() == 0) {
       submit_local_work();
       return;
     }
-    queue_->submit(kernels::Gather<T>{}, read(exported_), read(owned), write(outbox_));
+    const std::size_t count = owned.count();
+    if (halo_.count() != count) halo_ = Vectors<T>(halo_.length(), count);
+    outbox_.resize(exported_.size() * count);
+    inbox_.resize(halo_.length() * count);
+    Buffer<T>& inbox = count == 1 ? halo_.buffer() : inbox_;
+
+    queue_->submit(kernels::PackRows<T>{}, read(exported_), read(owned), write(outbox_));
     if (queue_->has_device()) {
       queue_->prefetch(outbox_);
       submit_local_work();  // returns at once, and keeps the GPU busy during the waits below
-      post_messages();
+      post_messages(inbox, count);
     } else {
-      post_messages();
+      post_messages(inbox, count);
       const Queue::Polling polling(*queue_, [this] { transfers_.poll(); });
       submit_local_work();
     }
     transfers_.wait();
+    if (count > 1) queue_->submit(kernels::UnpackRows<T>{}, read(inbox_), write(halo_));
   }
 
-  const Buffer<T>& halo() const { return halo_; }
+  const Vectors<T>& halo() const { return halo_; }
 
  private:
-  void post_messages() {
-    const std::span<T> halo = queue_->on_host(write(halo_));
+  void post_messages(Buffer<T>& inbox, std::size_t count) {
+    const std::span<T> incoming = queue_->on_host(write(inbox));
     for (const auto& from : plan_.senders) {
-      transfers_.receive(from.rank, halo.subspan(from.first, from.count));
+      transfers_.receive(from.rank, incoming.subspan(from.first * count, from.count * count));
     }
-    const std::span<const T> outbox = queue_->fetch(outbox_);
+    const std::span<const T> outgoing = queue_->fetch(outbox_);
     for (const auto& to : plan_.receivers) {
-      transfers_.send(to.rank, outbox.subspan(to.first, to.count));
+      transfers_.send(to.rank, outgoing.subspan(to.first * count, to.count * count));
     }
   }
 
@@ -81,7 +89,8 @@ class HaloExchange {
   Transfers transfers_;
   Buffer<LocalIndex> exported_;
   Buffer<T> outbox_;
-  Buffer<T> halo_;
+  Buffer<T> inbox_;
+  Vectors<T> halo_;
 };
 
 }  // namespace sparsec

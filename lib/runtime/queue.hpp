@@ -122,4 +122,11 @@ class Queue {
   Recording* recording_ = nullptr;
 };
 
+template <class T>
+Buffer<T> buffer_of(Queue& queue, const std::vector<T>& values) {
+  Buffer<T> buffer;
+  queue.assign(buffer, values);
+  return buffer;
+}
+
 }  // namespace sparsec

@@ -1,12 +1,10 @@
 sparsec_layer(sparse
   SOURCES
-    formats/csr_matrix.cpp
-    krylov/cg.cpp
+    formats/choice.cpp
     krylov/condition.cpp
-    krylov/referee.cpp
+    matrix.cpp
     matrix_facts.cpp
     matrix_rows.cpp
-    preconditioners/jacobi.cpp
   ON sparsec_io)
 
 add_subdirectory(files)

@@ -1,10 +1,11 @@
 find_package(benchmark REQUIRED)
 
 add_executable(sparsec_bench
-  main.cpp gravity_bench.cpp queue_bench.cpp sparse_bench.cpp tree_bench.cpp)
+  main.cpp gravity_bench.cpp matrices.cpp product_bench.cpp queue_bench.cpp tree_bench.cpp)
 target_link_libraries(sparsec_bench PRIVATE sparsec_sparse sparsec_nbody benchmark::benchmark)
 
 if(TARGET CUDA::cusparse AND TARGET CUDA::cublas)
   target_sources(sparsec_bench PRIVATE cusparse_bench.cpp)
+  target_compile_definitions(sparsec_bench PRIVATE SPARSEC_HAS_CUSPARSE=1)
   target_link_libraries(sparsec_bench PRIVATE CUDA::cusparse CUDA::cublas CUDA::cudart_static)
 endif()

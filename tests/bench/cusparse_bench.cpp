@@ -1,102 +1,35 @@
-// The peers on the GPU: cuSPARSE's CSR product, and Jacobi-CG built from cuSPARSE and cuBLAS in the
+// The peers on the GPU: cuSPARSE's products, cuBLAS's axpy, and Jacobi-CG built from the two in the
 // usual way, with its scalars on the host.
 #include <cublas_v2.h>
-#include <cuda_runtime_api.h>
-#include <cusparse.h>
-
-#include <vector>
 
 #include "sparse/models/model.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/bench/cusparse_peer.hpp"
+#include "tests/bench/matrices.hpp"
 
 namespace sparsec::bench {
 namespace {
 
-template <class Status>
-void check(Status status) {
-  if (status != Status{})
-    throw run_error("a CUDA library call failed with {}", static_cast<int>(status));
-}
-
-template <class T, class Allocator>
-std::shared_ptr<T> on_gpu(const std::vector<T, Allocator>& values) {
-  void* data = nullptr;
-  check(cudaMalloc(&data, values.size() * sizeof(T)));
-  check(cudaMemcpy(data, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
-  return {static_cast<T*>(data), cudaFree};
-}
-
-/// y = A x, for one x and one y.
-class PeerProduct {
- public:
-  PeerProduct(const MatrixRows<double>& rows, double* x, double* y)
-      : starts_(on_gpu(std::vector<int>(rows.row_starts.begin(), rows.row_starts.end()))),
-        columns_(on_gpu(std::vector<int>(rows.columns.begin(), rows.columns.end()))),
-        values_(on_gpu(rows.values)) {
-    const GlobalIndex size = rows.partition.total();
-    check(cusparseCreate(&handle_));
-    check(cusparseCreateCsr(&matrix_, size, size, std::ssize(rows.values), starts_.get(),
-                            columns_.get(), values_.get(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                            CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-    check(cusparseCreateDnVec(&x_, size, x, CUDA_R_64F));
-    check(cusparseCreateDnVec(&y_, size, y, CUDA_R_64F));
-    std::size_t bytes = 0;
-    call(cusparseSpMV_bufferSize, &bytes);
-    work_ = on_gpu(std::vector<char>(bytes + 1));
-#if CUDART_VERSION >= 12040
-    call(cusparseSpMV_preprocess, work_.get());
-#endif
-  }
-  PeerProduct(const PeerProduct&) = delete;
-  PeerProduct& operator=(const PeerProduct&) = delete;
-  ~PeerProduct() {
-    cusparseDestroyDnVec(x_);
-    cusparseDestroyDnVec(y_);
-    cusparseDestroySpMat(matrix_);
-    cusparseDestroy(handle_);
-  }
-
-  void operator()() { call(cusparseSpMV, work_.get()); }
-
- private:
-  template <class Function, class Last>
-  void call(Function function, Last* last) {
-    const double one = 1;
-    const double zero = 0;
-    check(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_, x_, &zero, y_,
-                   CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT, last));
-  }
-
-  std::shared_ptr<int> starts_;
-  std::shared_ptr<int> columns_;
-  std::shared_ptr<double> values_;
-  std::shared_ptr<char> work_;
-  cusparseHandle_t handle_ = nullptr;
-  cusparseSpMatDescr_t matrix_ = nullptr;
-  cusparseDnVecDescr_t x_ = nullptr;
-  cusparseDnVecDescr_t y_ = nullptr;
-};
-
-template <class Operation>
-void time_batches(benchmark::State& state, const char* name, Operation& operation) {
-  const auto run_batch = [&] {
-    for (int k = 0; k < batch; ++k) operation();
-    check(cudaDeviceSynchronize());
-  };
-  run_batch();
-  while (state.KeepRunning()) run_batch();
-  report_each(state, name, batch);
-}
-
-void csr_product_cusparse(benchmark::State& state) {
-  if (!open_queue(state, Worker::cuda)) return;
-  const auto rows = random_stencil(state.range(0), static_cast<int>(state.range(1)));
-  const std::vector<double> values(rows.values.begin(),
-                                   rows.values.begin() + rows.partition.total());
+template <class T>
+void time_product(benchmark::State& state, const MatrixRows<T>& rows, std::string_view format) {
+  const std::vector<T> values(rows.values.begin(), rows.values.begin() + rows.partition.total());
   const auto x = on_gpu(values);
   const auto y = on_gpu(values);
-  PeerProduct multiply(rows, x.get(), y.get());
-  time_batches(state, "product", multiply);
+  time_batches(state, "product", PeerProduct<T>(rows, format, x.get(), y.get()), wait_for_gpu);
+}
+
+void axpy_cublas(benchmark::State& state) {
+  if (!open_queue(state, Worker::cuda)) return;
+  const std::vector<cuDoubleComplex> numbers(axpby_length, {0.3, -0.7});
+  const auto x = on_gpu(numbers);
+  const auto y = on_gpu(numbers);
+  cublasHandle_t blas = nullptr;
+  check(cublasCreate(&blas));
+  const cuDoubleComplex alpha{0.6, 0.1};
+  const auto axpy = [&] { check(cublasZaxpy(blas, axpby_length, &alpha, x.get(), 1, y.get(), 1)); };
+  time_batches(state, "axpy", axpy, wait_for_gpu);
+  state.SetBytesProcessed(state.iterations() * batch * 3 * axpby_length * sizeof(Complex));
+  cublasDestroy(blas);
 }
 
 void jacobi_cg_cusparse(benchmark::State& state) {
@@ -111,7 +44,7 @@ void jacobi_cg_cusparse(benchmark::State& state) {
   const auto z = filled(0);
   const auto p = filled(1.0 / 6);
   const auto inverse_diagonal = filled(1.0 / 6);
-  PeerProduct multiply(rows, p.get(), q.get());
+  const PeerProduct<double> multiply(rows, "csr", p.get(), q.get());
   cublasHandle_t blas = nullptr;
   check(cublasCreate(&blas));
 
@@ -133,16 +66,11 @@ void jacobi_cg_cusparse(benchmark::State& state) {
     check(cublasDgeam(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, 1, &beta, p.get(), n, &one, z.get(), n,
                       p.get(), n));
   };
-  time_batches(state, "iteration", iterate);
+  time_batches(state, "iteration", iterate, wait_for_gpu);
   cublasDestroy(blas);
 }
 
-BENCHMARK(csr_product_cusparse)
-    ->ArgNames({"side", "points"})
-    ->Args({256, 7})
-    ->Args({160, 27})
-    ->UseRealTime()
-    ->Unit(benchmark::kMillisecond);
+BENCHMARK(axpy_cublas)->Iterations(4)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(jacobi_cg_cusparse)
     ->ArgName("side")
     ->Arg(64)
@@ -152,4 +80,18 @@ BENCHMARK(jacobi_cg_cusparse)
     ->Unit(benchmark::kMillisecond);
 
 }  // namespace
+
+void register_peer_products(const MatrixCase& which) {
+  std::vector<std::string> formats{"csr", "csr2", "coo"};
+  if (which.name != "graph") formats.emplace_back("sell");  // its padding would not fit in memory
+  if (which.block_side() == 3) formats.emplace_back("bsr");
+  for (const std::string& format : formats) {
+    const auto body = [=](benchmark::State& state) {
+      if (!open_queue(state, Worker::cuda)) return;
+      std::visit([&](const auto& rows) { time_product(state, rows, format); }, rows_of(which));
+    };
+    register_batches(fmt::format("product/cusparse/{}/{}", which.label(), format), body);
+  }
+}
+
 }  // namespace sparsec::bench

@@ -3,12 +3,13 @@
 #include <numeric>
 #include <random>
 
+#include "sparse/vector_algebra.hpp"
 #include "tests/support/world.hpp"
 
 namespace sparsec::test {
 namespace {
 
-/// Element i holds i plus the round, and each rank needs a random third of the others' elements.
+/// Each rank needs a random third of the others' elements.
 void expect_halos(Queue& queue, const Partition& partition) {
   const int rank = world().rank();
   std::mt19937 random(rank);
@@ -17,18 +18,21 @@ void expect_halos(Queue& queue, const Partition& partition) {
     if (partition.owner(index) != rank && random() % 3 == 0) needed.push_back(index);
   }
   HaloExchange<double> exchange(world(), queue, partition, needed);
-  for (const double round : {0.0, 0.5}) {
-    std::vector<double> own(partition.count(rank));
-    std::iota(own.begin(), own.end(), static_cast<double>(partition.begin(rank)) + round);
-    const Buffer<double> owned = buffer_of(queue, own);
-    Buffer<double> local(own.size());
-    exchange.update(owned,
-                    [&] { queue.submit(kernels::Copy<double>{}, read(owned), write(local)); });
-
-    std::vector<double> expected(needed.begin(), needed.end());
-    for (double& value : expected) value += round;
-    EXPECT_EQ(values_of(queue, exchange.halo()), expected);
-    EXPECT_EQ(values_of(queue, local), own);
+  std::vector<GlobalIndex> own(partition.count(rank));
+  std::iota(own.begin(), own.end(), partition.begin(rank));
+  for (const std::size_t count : {1, 3, 1}) {
+    const auto rows_at = [&](const std::vector<GlobalIndex>& indices) {
+      DenseRows<double> rows{count};
+      for (const GlobalIndex index : indices) {
+        for (std::size_t k = 0; k < count; ++k) rows.values.push_back(index + (k + count) / 8.0);
+      }
+      return rows;
+    };
+    const Vectors<double> owned = vectors_of(queue, rows_at(own));
+    Vectors<double> local(owned.shape());
+    exchange.update(owned, [&] { scale(queue, 1, owned, local); });
+    EXPECT_EQ(rows_of(queue, exchange.halo()).values, rows_at(needed).values);
+    EXPECT_EQ(rows_of(queue, local).values, rows_at(own).values);
   }
 }
 

@@ -25,13 +25,6 @@ std::vector<T> share_of(const std::vector<T>& all) {
 }
 
 template <class T>
-Buffer<T> buffer_of(Queue& queue, const std::vector<T>& values) {
-  Buffer<T> buffer;
-  queue.assign(buffer, values);
-  return buffer;
-}
-
-template <class T>
 std::vector<T> values_of(Queue& queue, const Buffer<T>& buffer) {
   const auto view = queue.fetch(buffer);
   return {view.begin(), view.end()};

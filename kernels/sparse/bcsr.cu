@@ -1,0 +1,118 @@
+// The BCSR product on a CUDA device. Each row gets a few lanes, which take its blocks in turn. The
+// lanes of a block row's rows read the same cache lines at the same time.
+#include <bit>
+
+#include "kernels/sparse/bcsr.hpp"
+#include "kernels/sparse/product.cuh"
+
+namespace sparsec::kernels {
+namespace {
+
+constexpr unsigned block_threads = 256;
+
+/// What one lane takes of a row: every `stride`th block from `first`.
+struct LaneBlocks {
+  LocalIndex first;
+  LocalIndex end;
+  unsigned stride;
+  unsigned row;  ///< within the blocks
+};
+
+template <class T>
+__device__ T sum_any_blocks(const BcsrView<T>& a, In<T> x, LaneBlocks own) {
+  T sum{};
+  for (LocalIndex b = own.first; b < own.end; b += own.stride) {
+    const T* const values = &a.values[b * a.block.size() + own.row * a.block.columns];
+    const LocalIndex left = cached(a.pattern.columns[b]) * a.block.columns;
+    const unsigned width = min(a.block.columns, static_cast<LocalIndex>(x.size()) - left);
+    for (unsigned j = 0; j < width; ++j) sum += cached(values[j]) * cached(x[left + j]);
+  }
+  return sum;
+}
+
+/// The loads of a batch of blocks are all issued before any is used.
+template <unsigned Side, unsigned Batch, class T>
+__device__ T sum_square_blocks(const BcsrView<T>& a, In<T> x, LaneBlocks own) {
+  const LocalIndex last = x.size() - 1;
+  T sum{};
+  for (LocalIndex first = own.first; first < own.end; first += Batch * own.stride) {
+    LocalIndex left[Batch];
+    T value[Batch][Side];
+#pragma unroll
+    for (unsigned s = 0; s < Batch; ++s) {
+      const std::size_t b = first + s * own.stride;
+      left[s] = b < own.end ? cached(a.pattern.columns[b]) * Side : 0;
+      const T* const values = a.values.data() + (b * Side + own.row) * Side;
+#pragma unroll
+      for (unsigned j = 0; j < Side; ++j) value[s][j] = b < own.end ? cached(values[j]) : T{};
+    }
+#pragma unroll
+    for (unsigned s = 0; s < Batch; ++s) {
+      if (first + s * own.stride >= own.end) continue;
+#pragma unroll
+      for (unsigned j = 0; j < Side; ++j) sum += value[s][j] * cached(x[min(left[s] + j, last)]);
+    }
+  }
+  return sum;
+}
+
+template <class T, unsigned Side, unsigned Batch, unsigned Blocks>
+__global__ void __launch_bounds__(block_threads, Blocks)
+    multiply_blocks(const BcsrView<T> a, const Operands<T> v, const unsigned lane_bits,
+                    const GridSum<double> grid_sum) {
+  if (v.halts.all()) return;
+  const unsigned height = Side > 0 ? Side : a.block.rows;
+  const unsigned row_lanes = 1U << lane_bits;
+  double form = 0;
+  for (const std::size_t thread : Share(round_up<std::size_t>(v.y.length() << lane_bits, warp_size))) {
+    const LocalIndex row = thread >> lane_bits;
+    const unsigned lane = thread & (row_lanes - 1);
+    const bool has_row = row < v.y.length();
+    const LocalIndex* const starts = a.pattern.row_starts.data() + row / height;
+    const LaneBlocks own{has_row ? cached(starts[0]) + lane : 0, has_row ? cached(starts[1]) : 0,
+                         row_lanes, row % height};
+    for (unsigned k = 0; k < v.x.count(); ++k) {
+      T sum;
+      if constexpr (Side > 0) {
+        sum = sum_square_blocks<Side, Batch>(a, v.x[k], own);
+      } else {
+        sum = sum_any_blocks(a, v.x[k], own);
+      }
+      sum = warp_sum(sum, row_lanes);
+      if (!has_row || lane != 0) continue;
+      v.y[k][row] = sum;
+      form += real_product(cached(v.x[k][row]), sum);
+    }
+  }
+  sum_form(v, grid_sum, form);
+}
+
+template <class T, unsigned Side, unsigned Batch, unsigned Blocks>
+void launch(const Cuda& cuda, const BcsrView<T>& a, const Operands<T>& v) {
+  const std::size_t mean_blocks = a.pattern.columns.size() / (a.pattern.rows() + 1);
+  const unsigned lane_bits = tune("BL", std::min<unsigned>(5, std::bit_width(mean_blocks / 4)));
+  constexpr auto kernel = multiply_blocks<T, Side, Batch, Blocks>;
+  unsigned blocks = resident_blocks<kernel, block_threads>(cuda, v.y.length() << lane_bits);
+  if (const int e = tune("BE", 0)) blocks = divide_up<std::size_t>((v.y.length() << lane_bits) + 1, block_threads * e);
+  kernel<<<blocks, block_threads, 0, cuda.stream>>>(a, v, lane_bits, GridSum<double>(cuda, blocks));
+}
+
+}  // namespace
+
+template <class T>
+void multiply(const Cuda& cuda, const BcsrView<T>& a, const Operands<T>& v) {
+  with_tuned_side<T>(a.block, [&]<unsigned Side>() {
+    if constexpr (std::is_same_v<T, double> && Side > 0) {
+      const int s = tune("BV", 0);
+      if (s == 1) return launch<T, Side, 1, 8>(cuda, a, v);
+      if (s == 2) return launch<T, Side, 2, 5>(cuda, a, v);
+    }
+    launch<T, Side, Side <= 4 ? 4 : 2, 4>(cuda, a, v);
+  });
+}
+
+#define SPARSEC_INSTANTIATE(T) \
+  template void multiply(const Cuda&, const BcsrView<T>&, const Operands<T>&);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
+
+}  // namespace sparsec::kernels

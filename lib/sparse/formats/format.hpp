@@ -1,0 +1,57 @@
+// What the storage formats have in common. Each is made from CSR, on the device, in two stages: its
+// constructor finds the layout, which tells what the format would cost, and `fill` then makes it.
+#pragma once
+
+#include "kernels/sparse/product.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/vectors.hpp"
+
+namespace sparsec {
+
+template <class T>
+class CsrFormat;
+
+/// The buffers of kernels::Operands.
+template <class T>
+struct Operands {
+  const HaltFlags& halts;
+  const Vectors<T>& x;
+  Vectors<T>& y;
+  Buffer<double>& form;
+
+  auto marks() const {
+    return group<kernels::Operands<T>>(read(halts), read(x), write(y), write(form));
+  }
+};
+
+/// A matrix on one rank.
+template <class T>
+class Format {
+ public:
+  Format() = default;
+  Format(Format&&) noexcept = default;
+  Format& operator=(Format&&) noexcept = default;
+  virtual ~Format() = default;
+
+  /// What a product reads of the matrix.
+  virtual double bytes() const = 0;
+
+  virtual void fill(Queue& queue, const CsrFormat<T>& csr) = 0;
+  virtual void multiply(Queue& queue, const Operands<T>& operands) const = 0;
+
+  /// In the format's own order, padding included. Tasks and the host may change them.
+  Buffer<T>& values() { return values_; }
+  const Buffer<T>& values() const { return values_; }
+
+ protected:
+  template <class View, class... Marks>
+  static void submit_product(Queue& queue, const MarkGroup<View, Marks...>& matrix,
+                             const Operands<T>& operands) {
+    queue.submit(kernels::Product<T, View>{}, matrix, operands.marks());
+  }
+
+ private:
+  Buffer<T> values_;
+};
+
+}  // namespace sparsec

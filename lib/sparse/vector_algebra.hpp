@@ -1,0 +1,88 @@
+// Linear algebra on vectors that are split over the ranks. Each call does all the vectors of its
+// arguments, in one launch and at most one sum over the ranks.
+#pragma once
+
+#include <vector>
+
+#include "comm/reduce.hpp"
+#include "kernels/vector/algebra.hpp"
+#include "kernels/vector/rows.hpp"
+#include "runtime/vectors.hpp"
+#include "sparse/dense_rows.hpp"
+
+namespace sparsec {
+
+/// z = alpha x + beta y, where z may be x or y. With beta = 0, y is not read, and need not be set.
+template <class T>
+void axpby(Queue& queue, std::type_identity_t<T> alpha, const Vectors<T>& x,
+           std::type_identity_t<T> beta, const Vectors<T>& y, Vectors<T>& z) {
+  queue.submit(kernels::Axpby<T>{alpha, beta}, read(x), read(beta == T{} ? x : y), write(z));
+}
+
+/// y = alpha x, where y may be x.
+template <class T>
+void scale(Queue& queue, std::type_identity_t<T> alpha, const Vectors<T>& x, Vectors<T>& y) {
+  axpby(queue, alpha, x, T{}, x, y);
+}
+
+/// sums[k] = x[k]^H y[k]. On one rank they stay on the device.
+template <class T>
+void dot(const Communicator& comm, Queue& queue, const Vectors<T>& x, const Vectors<T>& y,
+         Buffer<WideOf<T>>& sums, const HaltFlags& halts = {}) {
+  sums.resize(x.count());
+  queue.submit(kernels::Dot<T>{}, read(halts), read(x), read(y), write(sums));
+  sum_over_ranks(comm, queue, sums);
+}
+
+/// The 2-norm of each vector, with its rows weighted if there are weights. It does not overflow
+/// unless the result does.
+template <class T>
+std::vector<double> norms(const Communicator& comm, Queue& queue, const Vectors<T>& x,
+                          const Buffer<double>& weights = {}) {
+  Buffer<kernels::SafeSquares> sums(x.count());
+  queue.submit(kernels::SumSquares<T>{}, read(weights), read(x), write(sums));
+  sum_over_ranks(comm, queue, sums);
+  std::vector<double> roots;
+  for (const kernels::SafeSquares& sum : queue.fetch(sums)) roots.push_back(sum.root());
+  return roots;
+}
+
+/// target[k][i] = source[k][rows[i]], within this rank.
+template <class T>
+void gather(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source, Vectors<T>& target) {
+  queue.submit(kernels::GatherRows<T>{}, read(rows), read(source), write(target));
+}
+
+/// target[k][rows[i]] = source[k][i], within this rank. No row may be listed twice.
+template <class T>
+void scatter(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source, Vectors<T>& target) {
+  queue.submit(kernels::ScatterRows<T>{}, read(rows), read(source), read_write(target));
+}
+
+/// The shapes must agree.
+template <class T>
+void assign(Queue& queue, Vectors<T>& vectors, const DenseRows<T>& rows) {
+  const kernels::VectorsOut<T> view{queue.on_host(write(vectors.buffer())), vectors.shape()};
+  for (std::size_t k = 0; k < view.count(); ++k) {
+    for (std::size_t i = 0; i < view.length(); ++i) view[k][i] = rows(i, k);
+  }
+}
+
+template <class T>
+Vectors<T> vectors_of(Queue& queue, const DenseRows<T>& rows) {
+  Vectors<T> vectors(rows.size(), rows.width);
+  assign(queue, vectors, rows);
+  return vectors;
+}
+
+template <class T>
+DenseRows<T> rows_of(Queue& queue, const Vectors<T>& vectors) {
+  const kernels::VectorsIn<T> view{queue.fetch(vectors.buffer()), vectors.shape()};
+  DenseRows<T> rows{view.count(), std::vector<T>(view.length() * view.count())};
+  for (std::size_t k = 0; k < view.count(); ++k) {
+    for (std::size_t i = 0; i < view.length(); ++i) rows(i, k) = view[k][i];
+  }
+  return rows;
+}
+
+}  // namespace sparsec

@@ -1,0 +1,137 @@
+#include "sparse/matrix.hpp"
+
+#include "sparse/models/model.hpp"
+#include "sparse/vector_algebra.hpp"
+#include "tests/support/matrices.hpp"
+
+namespace sparsec::test {
+namespace {
+
+/// Rows of up to `typical` entries, within `reach` of the diagonal. Some are empty.
+struct Pattern {
+  GlobalIndex rows;
+  unsigned typical;
+  GlobalIndex reach = rows;
+  bool dense_row = false;
+};
+
+template <class T>
+std::vector<Entry<T>> random_entries(const Pattern& pattern, std::mt19937& random) {
+  std::vector<Entry<T>> entries;
+  for (GlobalIndex row = 0; row < pattern.rows; ++row) {
+    for (auto left = random() % (pattern.typical + 1); left > 0; --left) {
+      const GlobalIndex column = row - pattern.reach + random() % (2 * pattern.reach + 1);
+      if (column >= 0 && column < pattern.rows) entries.push_back({row, column, small_number<T>(random)});
+    }
+    if (pattern.dense_row) entries.push_back({pattern.rows / 3, row, small_number<T>(random)});
+  }
+  return entries;
+}
+
+template <class T>
+void expect_plain_products(Queue& queue, const Pattern& pattern, const std::vector<FormatOptions>& formats,
+                           std::size_t count) {
+  std::mt19937 random(pattern.rows);
+  const auto entries = random_entries<T>(pattern, random);
+  const MatrixRows<T> rows = assemble(world(), pattern.rows, share_of(entries));
+  const DenseRows<T> x = small_numbers<T>(pattern.rows, count, random);
+  const DenseRows<T> expected = plain_product(entries, x);
+  std::vector<double> expected_forms(count);
+  for (std::size_t i = 0; i < x.values.size(); ++i) {
+    expected_forms[i % count] += real_product(x.values[i], expected.values[i]);
+  }
+
+  const Vectors<T> own_x = vectors_of(queue, share_of(x));
+  for (const FormatOptions& format : formats) {
+    SCOPED_TRACE(fmt::format("{} {}x{}, {} rows of up to {}, {} vectors of {} bytes", format.name, format.block.rows,
+                             format.block.columns, pattern.rows, pattern.typical, count, sizeof(T)));
+    Matrix<T> matrix(world(), queue, rows, format);
+    Vectors<T> y = vectors_of(queue, DenseRows<T>{count, std::vector<T>(rows.size() * count, NAN)});
+    Buffer<double> forms(count);
+    matrix.multiply(own_x, y, {}, forms);
+    sum_over_ranks(world(), queue, forms);
+    EXPECT_TRUE(rows_of(queue, y).values == share_of(expected).values);
+    EXPECT_EQ(values_of(queue, forms), expected_forms);
+  }
+}
+
+void expect_for_each_scalar(Queue& queue, const Pattern& pattern, const std::vector<FormatOptions>& formats,
+                            std::size_t count = 1) {
+  for_each_scalar([&]<class T>() { expect_plain_products<T>(queue, pattern, formats, count); });
+}
+
+std::vector<FormatOptions> all_formats() {
+  std::vector<FormatOptions> formats{{"csr"}, {"sell"}, {"dia"}, {"auto"}, {"bcsr", {2, 3}}, {"bcsr", {7, 1}}};
+  for (unsigned side = 1; side <= 7; ++side) formats.push_back({"bcsr", {side, side}});
+  return formats;
+}
+
+SPARSEC_ON_EACH_BACKEND(Product);
+
+TEST_P(Product, EqualsAPlainLoopInEachFormatWithEmptyRowsAndRanks) {
+  for (const Pattern& pattern : {Pattern{1, 4}, {3, 0}, {3, 9}, {33, 5}, {2111, 14, 20}}) {
+    expect_for_each_scalar(queue(), pattern, all_formats());
+  }
+}
+
+TEST_P(Product, EqualsAPlainLoopInEachFormatWithOneDenseRow) {
+  expect_for_each_scalar(queue(), {601, 6, 10, true}, all_formats());
+  expect_for_each_scalar(queue(), {20011, 2, 3, true}, {{"csr"}});
+}
+
+TEST_P(Product, EqualsAPlainLoopForSeveralVectorsAtOnce) {
+  for (const std::size_t count : {2, 11}) {
+    expect_for_each_scalar(queue(), {307, 9, 12, true}, all_formats(), count);
+  }
+}
+
+TEST_P(Product, EqualsAPlainLoopForRowsAroundTheLengthOfAGroup) {
+  expect_for_each_scalar(queue(), {701, 1400}, {{"csr"}, {"sell"}, {"bcsr", {3, 3}}});
+}
+
+TEST_P(Product, EqualsAPlainLoopWhenOffsetsPass16BitsAndThreadsTakeManyRows) {
+  const GlobalIndex rows = queue().has_device() ? 1000003 : 150001;
+  expect_plain_products<double>(queue(), {rows, 4, 40000}, {{"csr"}, {"sell"}, {"bcsr", {2, 2}}}, 1);
+  expect_plain_products<double>(queue(), {rows, 3, 2}, {{"dia"}}, 1);
+}
+
+TEST_P(Product, AutoTakesTheFormatWithTheFewestBytes) {
+  const auto chosen = [&](const MatrixRows<double>& rows, unsigned side = 1) {
+    return Matrix<double>(world(), queue(), rows, {"auto", {side, side}}).format_name();
+  };
+  const auto random_rows = [](const Pattern& pattern) {
+    std::mt19937 random(1);
+    return assemble(world(), pattern.rows, share_of(random_entries<double>(pattern, random)));
+  };
+  EXPECT_EQ(chosen(model_matrix<double>(world(), {"poisson", {20, 20, 20}})), "dia");
+  EXPECT_EQ(chosen(model_matrix<double>(world(), {"elasticity", {4, 5, 12}}), 3), "bcsr");
+  EXPECT_EQ(chosen(random_rows({9000, 30, 200})), "sell");
+  EXPECT_EQ(chosen(random_rows({9000, 30, 200, true})), "csr");
+}
+
+TEST_P(Product, AFormatThatWouldBeNearlyAllZerosIsRefused) {
+  std::mt19937 random(1);
+  const auto rows = assemble(world(), 100000, share_of(random_entries<double>({100000, 9}, random)));
+  EXPECT_THAT(error_of([&] { Matrix<double>(world(), queue(), rows, {"dia"}); }),
+              ::testing::HasSubstr("nearly all of it zeros"));
+}
+
+TEST_P(Product, BcsrValuesChangedByATaskOrByTheHostAreSeenByTheOther) {
+  // Each rank has one 2 x 2 block.
+  const GlobalIndex top = 2 * world().rank();
+  const std::vector<Entry<double>> block{{top, top, 1}, {top, top + 1, 2}, {top + 1, top + 1, 4}};
+  Matrix<double> matrix(world(), queue(), assemble(world(), 2 * world().size(), block), {"bcsr", {2, 2}});
+  Buffer<double>& values = matrix.local_part().values();
+  const Plain shape{kernels::VectorShape{values.size()}};
+  const auto in = group<kernels::VectorsIn<double>>(read(values), shape);
+  queue().submit(kernels::Axpby<double>{10, 0}, in, in, group<kernels::VectorsOut<double>>(write(values), shape));
+  EXPECT_THAT(values_of(queue(), values), ::testing::ElementsAre(10, 20, 0, 40));
+
+  queue().on_host(read_write(values))[2] = 3;
+  Vectors<double> y(2, 1);
+  matrix.multiply(vectors_of(queue(), DenseRows<double>{1, {1, 100}}), y);
+  EXPECT_THAT(rows_of(queue(), y).values, ::testing::ElementsAre(2010, 4003));
+}
+
+}  // namespace
+}  // namespace sparsec::test
