@@ -1,1 +1,1 @@
-target_sources(sparsec_sparse PRIVATE model.cpp)
+target_sources(sparsec_sparse PRIVATE model.cpp stencils.cpp)
