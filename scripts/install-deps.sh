@@ -34,6 +34,10 @@ missing=()
 # need PACKAGE PROBE...: the package is missing if apt does not have it and the probe fails.
 need() { has_package "$1" || "${@:2}" || missing+=("$1"); }
 
+optional=()
+# want PACKAGE PROBE...: likewise, but sparsec can do without it, so it is only installed with others.
+want() { has_package "$1" || "${@:2}" || optional+=("$1"); }
+
 for group in "${@:-build}"; do
   case $group in
     build)
@@ -47,10 +51,12 @@ for group in "${@:-build}"; do
       need libhwloc-dev has_header hwloc.h
       need zlib1g-dev has_header zlib.h
       need libhwy-dev has_header hwy/highway.h
+      need libeigen3-dev has_header eigen3/Eigen/SparseLU
       need libfmt-dev has_header fmt/core.h
       need libtomlplusplus-dev has_header toml++/toml.h
       need nlohmann-json3-dev has_header nlohmann/json.hpp
       need libcli11-dev has_header CLI/CLI.hpp
+      want libmetis-dev has_header metis.h
       ;;
     test)
       need libgtest-dev has_header gtest/gtest.h
@@ -64,6 +70,7 @@ for group in "${@:-build}"; do
       need clang-format-19 has_program clang-format-19
       need clang-tidy-19 has_program clang-tidy-19
       need libomp-19-dev false
+      need libmetis-dev has_header metis.h
       need shellcheck has_program shellcheck
       need python3-venv false
       need python3-yt false
@@ -93,6 +100,7 @@ if ((EUID != 0)); then
   fi
   as_root=(sudo "${as_root[@]}")
 fi
+missing+=("${optional[@]}")
 echo "Installing with apt: ${missing[*]}" >&2
 "${as_root[@]}" apt-get update -qq >&2 || echo "apt-get update failed; trying with the old lists" >&2
 "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
