@@ -82,14 +82,26 @@ Equilibration both_at_once(Scaling scaling) {
   return scaling.result();
 }
 
+/// A dense row that is taken as a pivot early fills the factors, so it is made too small for that.
+void shrink_dense_rows(const Pattern& pattern, std::span<int> row_powers) {
+  const double dense = 10 * std::sqrt(pattern.size());
+  for (int row = 0; row < pattern.size(); ++row) {
+    const auto length = static_cast<double>(pattern.row(row).size());
+    if (length > dense) row_powers[row] -= std::ilogb(length);
+  }
+}
+
 }  // namespace
 
-// A strong diagonal allows the orderings with the least fill, so it decides between the two.
 Equilibration equilibrate(const Pattern& pattern, std::span<const double> sizes) {
-  Equilibration by_rows = rows_then_columns({pattern, sizes});
-  if (by_rows.strong_diagonal == 1) return by_rows;
-  Equilibration by_both = both_at_once({pattern, sizes});
-  return by_both.strong_diagonal > by_rows.strong_diagonal ? by_both : by_rows;
+  // A strong diagonal allows the orderings with the least fill, so it decides between the two.
+  Equilibration best = rows_then_columns({pattern, sizes});
+  if (best.strong_diagonal < 1) {
+    Equilibration other = both_at_once({pattern, sizes});
+    if (other.strong_diagonal > best.strong_diagonal) best = std::move(other);
+  }
+  shrink_dense_rows(pattern, best.rows);
+  return best;
 }
 
 }  // namespace sparsec

@@ -35,43 +35,42 @@ constexpr Walls walls_along(int axis, bool low, bool high) {
   return ((low ? 1U : 0U) | (high ? 2U : 0U)) << (2 * axis);
 }
 
-/// A stencil laid on a grid.
+constexpr Walls sets_of_walls = 1U << 6U;
+
+/// A stencil laid on a grid. A row depends only on its unknown and on the walls beside its point.
 template <class T>
 class GridRows {
  public:
-  GridRows(const Stencil& stencil, const Grid& grid) : grid_(grid), terms_(stencil.size()) {
-    for (int unknown = 0; unknown < unknowns(); ++unknown) {
+  struct Term {
+    GlobalIndex distance;  ///< of the column from the diagonal
+    T value;
+  };
+
+  GridRows(const Stencil& stencil, const Grid& grid)
+      : grid_(grid), unknowns_(std::ssize(stencil)), terms_(unknowns_ * sets_of_walls) {
+    for (int unknown = 0; unknown < unknowns_; ++unknown) {
       for (const Coupling& coupling : stencil[unknown]) {
         const auto [x, y, z] = coupling.offset;
         const GlobalIndex points = x + grid[0] * (y + grid[1] * z);
+        const Term term{points * unknowns_ + coupling.unknown - unknown, scalar(coupling.value)};
         const Walls crossed = walls_along(0, x < 0, x > 0) | walls_along(1, y < 0, y > 0) |
                               walls_along(2, z < 0, z > 0);
-        terms_[unknown].push_back(
-            {points * unknowns() + coupling.unknown - unknown, scalar(coupling.value), crossed});
+        for (Walls walls = 0; walls < sets_of_walls; ++walls) {
+          if ((walls & crossed) == 0) terms_[unknown * sets_of_walls + walls].push_back(term);
+        }
       }
     }
   }
 
-  GlobalIndex count() const { return grid_[0] * grid_[1] * grid_[2] * unknowns(); }
+  GlobalIndex count() const { return grid_[0] * grid_[1] * grid_[2] * unknowns_; }
 
-  /// Calls use(column, value) for each entry of a row, by rising column.
-  template <class Use>
-  void for_each_entry(GlobalIndex row, const Use& use) const {
-    // Divisions take most of the time, so a scalar model is spared this one.
-    const GlobalIndex point = unknowns() > 1 ? row / unknowns() : row;
-    const Walls walls = walls_beside(point);
-    for (const Term& term : terms_[row - point * unknowns()]) {
-      if ((term.crossed & walls) == 0) use(row + term.distance, term.value);
-    }
+  std::span<const Term> terms_of(GlobalIndex row) const {
+    // Divisions take much of the time, so a scalar model is spared this one.
+    if (unknowns_ == 1) return terms_[walls_beside(row)];
+    return terms_[row % unknowns_ * sets_of_walls + walls_beside(row / unknowns_)];
   }
 
  private:
-  struct Term {
-    GlobalIndex distance;  ///< from the diagonal
-    T value;
-    Walls crossed;  ///< a point beside one of these has no such neighbour
-  };
-
   static T scalar(Complex value) {
     if constexpr (is_complex<T>) {
       return value;
@@ -79,8 +78,6 @@ class GridRows {
       return static_cast<T>(value.re);
     }
   }
-
-  GlobalIndex unknowns() const { return std::ssize(terms_); }
 
   Walls walls_beside(GlobalIndex point) const {
     const auto [nx, ny, nz] = grid_;
@@ -92,6 +89,7 @@ class GridRows {
   }
 
   Grid grid_;
+  GlobalIndex unknowns_;
   std::vector<std::vector<Term>> terms_;
 };
 
@@ -131,21 +129,18 @@ MatrixRows<T> model_matrix(const Communicator& comm, const Model& model) {
   const Partition partition = Partition::even(rows.count(), comm.size());
   MatrixRows<T> matrix{partition, partition.begin(comm.rank())};
   matrix.row_starts.resize(partition.count(comm.rank()) + 1);
-  lay_out_rows(std::span(matrix.row_starts), [&](std::size_t row) {
-    std::size_t length = 0;
-    rows.for_each_entry(matrix.global_row(row),
-                        [&](GlobalIndex /*column*/, T /*value*/) { ++length; });
-    return length;
-  });
+  lay_out_rows(std::span(matrix.row_starts),
+               [&](std::size_t row) { return rows.terms_of(matrix.global_row(row)).size(); });
 
   matrix.columns.resize(matrix.row_starts.back());
   matrix.values.resize(matrix.row_starts.back());
   for_each_row(matrix.size(), [&](std::size_t row) {
     std::size_t entry = matrix.row_starts[row];
-    rows.for_each_entry(matrix.global_row(row), [&](GlobalIndex column, T value) {
-      matrix.columns[entry] = column;
+    const GlobalIndex diagonal = matrix.global_row(row);
+    for (const auto& [distance, value] : rows.terms_of(diagonal)) {
+      matrix.columns[entry] = diagonal + distance;
       matrix.values[entry++] = value;
-    });
+    }
   });
   return matrix;
 }

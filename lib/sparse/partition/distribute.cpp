@@ -12,7 +12,7 @@ namespace {
 
 using Method = PartitionOptions::Method;
 
-// METIS takes as long as hundreds of products, while all other ranks wait. So it is asked unbidden
+// METIS takes as long as a hundred products, while all other ranks wait. So it is asked unbidden
 // only for graphs of moderate size, and only if the halo is a real part of the work.
 constexpr GlobalIndex most_edges_unbidden = 10'000'000;
 constexpr GlobalIndex least_halo_per_rank =
@@ -36,7 +36,7 @@ std::optional<GraphParts> parts_that_pay(const Communicator& comm, const Pattern
       100 * halo.entries < least_halo_percent * nonzeros) {
     return {};
   }
-  std::optional<GraphParts> parts = find_graph_parts(comm, rows, block_size);
+  std::optional<GraphParts> parts = find_graph_parts(comm, rows, block_size, Graphs::like_meshes);
   if (!parts || least_halo_gain * parts->halo_values > halo.values) return {};
   log.note("partitioned by the matrix's graph, which cuts the halo from {} to {}",
            counted(halo.values, "value"), counted(parts->halo_values, "value"));
@@ -46,7 +46,9 @@ std::optional<GraphParts> parts_that_pay(const Communicator& comm, const Pattern
 std::optional<GraphParts> choose_parts(const Communicator& comm, const PatternRows& rows,
                                        const PartitionOptions& options, Log& log) {
   if (comm.size() == 1 || options.method == Method::rows) return {};
-  if (options.method == Method::graph) return find_graph_parts(comm, rows, options.block_size);
+  if (options.method == Method::graph) {
+    return find_graph_parts(comm, rows, options.block_size, Graphs::all);
+  }
   return parts_that_pay(comm, rows, options.block_size, log);
 }
 

@@ -19,6 +19,28 @@ std::vector<int> work_of_blocks(const PatternRows& rows, int block_size) {
   return work;
 }
 
+/// The most vertices at one distance from where a breadth-first search starts. In a mesh they are
+/// a surface. In a network with no locality, which no partition helps, they are much of the whole.
+std::size_t widest_front(const Pattern& graph) {
+  std::vector<bool> reached(graph.size());
+  std::vector<int> queue;
+  const auto reach = [&](int vertex) {
+    if (!reached[vertex]) queue.push_back(vertex);
+    reached[vertex] = true;
+  };
+  std::size_t widest = 0;
+  std::size_t next = 0;
+  for (int start = 0; start < graph.size(); ++start) {
+    reach(start);
+    while (next < queue.size()) {
+      const std::size_t end = queue.size();
+      widest = std::max(widest, end - next);
+      for (; next < end; ++next) std::ranges::for_each(graph.row(queue[next]), reach);
+    }
+  }
+  return widest;
+}
+
 void give_last_block_to(int last_rank, std::vector<int>& rank_of_block) {
   const int holder = rank_of_block.back();
   for (int& rank : rank_of_block) {
@@ -63,14 +85,16 @@ HaloSize measure_halo(const Communicator& comm, const PatternRows& rows, int blo
 }
 
 std::optional<GraphParts> find_graph_parts(const Communicator& comm, const PatternRows& rows,
-                                           int block_size) {
+                                           int block_size, Graphs graphs) {
   const Pattern blocks = gather_on_root(comm, pattern_of_blocks(rows, block_size));
   std::vector<int> work = work_of_blocks(rows, block_size);
   work = Route::to_root(comm, work.size()).carry(work);
 
   GraphParts parts{};
   comm.on_root([&] {
-    auto found = partition_graph(undirected_graph(blocks), work, comm.size());
+    const Pattern graph = undirected_graph(blocks);
+    if (graphs == Graphs::like_meshes && 3 * widest_front(graph) > work.size()) return;
+    auto found = partition_graph(graph, work, comm.size());
     if (!found) return;
     give_last_block_to(comm.size() - 1, *found);
     parts.halo_values = block_size * halo_blocks(blocks, *found, comm.size());

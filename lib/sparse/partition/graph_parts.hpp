@@ -24,8 +24,12 @@ struct GraphParts {
   GlobalIndex halo_values;
 };
 
-/// Gathers the graph of blocks on the root. There is no answer if it is too small to be divided.
+/// Which graphs to divide. METIS is slowest on those that are unlike meshes, and gains least.
+enum class Graphs { all, like_meshes };
+
+/// Gathers the graph of blocks on the root. There is no answer if it is too small to be divided,
+/// or not one of `graphs`.
 std::optional<GraphParts> find_graph_parts(const Communicator& comm, const PatternRows& rows,
-                                           int block_size);
+                                           int block_size, Graphs graphs);
 
 }  // namespace sparsec
