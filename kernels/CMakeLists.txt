@@ -2,6 +2,7 @@ sparsec_layer(kernels
   SOURCES
     gravity/direct_cpu.cpp
     gravity/tile_pair_cpu.cpp
+    preconditioners/substitute_cpu.cpp
     primitives/scan_cpu.cpp
     primitives/sort_cpu.cpp
     sparse/bcsr_cpu.cpp
@@ -22,8 +23,14 @@ target_compile_definitions(sparsec_kernels PRIVATE
 sparsec_portable_sources(sparsec_kernels
   gravity/regroup.cpp
   gravity/sample.cpp
+  krylov/bicgstab.cpp
+  krylov/cg.cpp
+  krylov/gmres.cpp
+  krylov/minres.cpp
   particles/motion.cpp
+  preconditioners/block_diagonal.cpp
   primitives/elements.cpp
+  sparse/panels.cpp
   sparse/to_bcsr.cpp
   sparse/to_dia.cpp
   sparse/to_sell.cpp
@@ -40,6 +47,7 @@ if(SPARSEC_HAS_CUDA)
   target_sources(sparsec_kernels PRIVATE
     gravity/direct.cu
     gravity/probe.cu
+    preconditioners/substitute.cu
     primitives/cub.cu
     sparse/bcsr.cu
     sparse/csr.cu

@@ -17,15 +17,17 @@
 //   reduce(backend, n, body, sums)                the same, stored in sums[k]
 //
 // Write bodies as SPARSEC_LAMBDA(arguments) { ... }, which copies the kernel's parameters into
-// them.
+// them. Mark a function that walks a share SPARSEC_IN_LOOP.
 #pragma once
 
 #ifdef __CUDACC__
 #include "kernels/primitives/loops_cuda.cuh"
 #define SPARSEC_LAMBDA [ =, *this ] __device__
+#define SPARSEC_IN_LOOP __device__ inline
 #else
 #include "kernels/primitives/loops_cpu.hpp"
 #define SPARSEC_LAMBDA [ =, *this ]
+#define SPARSEC_IN_LOOP inline
 #endif
 
 namespace sparsec::kernels {

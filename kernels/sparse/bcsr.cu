@@ -30,6 +30,22 @@ __device__ T sum_any_blocks(const BcsrView<T>& a, In<T> x, LaneBlocks own) {
   return sum;
 }
 
+/// A block's row of even length is aligned for loads of two.
+template <unsigned Side, class T>
+__device__ void load_row(const T* from, T (&to)[Side]) {
+  using Two = std::conditional_t<std::is_same_v<T, float>, float2, double2>;
+#pragma unroll
+  for (unsigned j = 0; j < Side; j += 2 - Side % 2) {
+    if constexpr (Side % 2 == 0) {
+      const Two two = __ldg(reinterpret_cast<const Two*>(from + j));
+      to[j] = two.x;
+      to[j + 1] = two.y;
+    } else {
+      to[j] = cached(from[j]);
+    }
+  }
+}
+
 /// The loads of a batch of blocks are all issued before any is used.
 template <unsigned Side, unsigned Batch, class T>
 __device__ T sum_square_blocks(const BcsrView<T>& a, In<T> x, LaneBlocks own) {
@@ -37,14 +53,13 @@ __device__ T sum_square_blocks(const BcsrView<T>& a, In<T> x, LaneBlocks own) {
   T sum{};
   for (LocalIndex first = own.first; first < own.end; first += Batch * own.stride) {
     LocalIndex left[Batch];
-    T value[Batch][Side];
+    T value[Batch][Side]{};
 #pragma unroll
     for (unsigned s = 0; s < Batch; ++s) {
       const std::size_t b = first + s * own.stride;
       left[s] = b < own.end ? cached(a.pattern.columns[b]) * Side : 0;
       const T* const values = a.values.data() + (b * Side + own.row) * Side;
-#pragma unroll
-      for (unsigned j = 0; j < Side; ++j) value[s][j] = b < own.end ? cached(values[j]) : T{};
+      if (b < own.end) load_row(values, value[s]);
     }
 #pragma unroll
     for (unsigned s = 0; s < Batch; ++s) {
@@ -90,7 +105,7 @@ __global__ void __launch_bounds__(block_threads, Blocks)
 template <class T, unsigned Side, unsigned Batch, unsigned Blocks>
 void launch(const Cuda& cuda, const BcsrView<T>& a, const Operands<T>& v) {
   const std::size_t mean_blocks = a.pattern.columns.size() / (a.pattern.rows() + 1);
-  const unsigned lane_bits = tune("BL", std::min<unsigned>(5, std::bit_width(mean_blocks / 4)));
+  const unsigned lane_bits = tune("BL", std::min<unsigned>(5, std::bit_width(mean_blocks / 8)));
   constexpr auto kernel = multiply_blocks<T, Side, Batch, Blocks>;
   unsigned blocks = resident_blocks<kernel, block_threads>(cuda, v.y.length() << lane_bits);
   if (const int e = tune("BE", 0)) blocks = divide_up<std::size_t>((v.y.length() << lane_bits) + 1, block_threads * e);
@@ -104,7 +119,7 @@ void multiply(const Cuda& cuda, const BcsrView<T>& a, const Operands<T>& v) {
   with_tuned_side<T>(a.block, [&]<unsigned Side>() {
     if constexpr (std::is_same_v<T, double> && Side > 0) {
       const int s = tune("BV", 0);
-      if (s == 1) return launch<T, Side, 1, 8>(cuda, a, v);
+      if (s == 1) return launch<T, Side, Side <= 4 ? 7 : 4, 3>(cuda, a, v);
       if (s == 2) return launch<T, Side, 2, 5>(cuda, a, v);
     }
     launch<T, Side, Side <= 4 ? 4 : 2, 4>(cuda, a, v);

@@ -7,28 +7,30 @@
 namespace sparsec::kernels {
 namespace {
 
-constexpr unsigned block_warps = 8;
-constexpr unsigned block_threads = block_warps * warp_size;
+/// As many as have room for their products in a block's shared memory.
+template <class T>
+constexpr unsigned block_warps = is_complex<T> ? 8 : 16;
+template <class T>
+constexpr unsigned block_threads = block_warps<T> * warp_size;
 constexpr unsigned lane_entries = group_entries / warp_size;
 static_assert(group_rows <= warp_size);
 
 /// At most half the warps that a multiprocessor could hold. With more, each has too few registers to
 /// keep all its loads in flight, and the product is up to a third slower.
-template <class T>
-constexpr unsigned blocks_per_multiprocessor = is_complex<T> ? 2 : 4;
+constexpr unsigned blocks_per_multiprocessor = 2;
 
 template <class T, bool Several>
-__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor<T>)
+__global__ void __launch_bounds__(block_threads<T>, blocks_per_multiprocessor)
     multiply_groups(const CsrView<T> a, const Operands<T> v, const VectorsOut<T> carries,
                     const GridSum<double> grid_sum) {
-  __shared__ T all_products[block_warps][group_entries];
+  __shared__ T all_products[block_warps<T>][group_entries];
   T* const products = all_products[threadIdx.x / warp_size];
   const unsigned lane = threadIdx.x % warp_size;
   if (v.halts.all()) return;
 
   double form = 0;
-  for (unsigned g = blockIdx.x * block_warps + threadIdx.x / warp_size; g + 1 < a.groups.size();
-       g += gridDim.x * block_warps) {
+  for (unsigned g = blockIdx.x * block_warps<T> + threadIdx.x / warp_size; g + 1 < a.groups.size();
+       g += gridDim.x * block_warps<T>) {
     const RowGroup group = a.groups[g];
     const RowGroup next = a.groups[g + 1];
     const unsigned entries = next.entry - group.entry;
@@ -82,7 +84,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor<T>)
 template <class T>
 __global__ void add_carries(const In<LongRow> long_rows, const VectorsOut<T> carries,
                             const Operands<T> v) {
-  const unsigned index = blockIdx.x * block_warps + threadIdx.x / warp_size;
+  const unsigned index = blockIdx.x * block_warps<T> + threadIdx.x / warp_size;
   const unsigned lane = threadIdx.x % warp_size;
   if (v.halts.all() || index >= long_rows.size()) return;
   const auto [row, first, end] = long_rows[index];
@@ -95,11 +97,11 @@ __global__ void add_carries(const In<LongRow> long_rows, const VectorsOut<T> car
 
 template <class T, bool Several>
 void launch(const Cuda& cuda, const CsrView<T>& a, const Operands<T>& v, VectorsOut<T> carries) {
-  unsigned blocks = resident_blocks<multiply_groups<T, Several>, block_threads>(
+  unsigned blocks = resident_blocks<multiply_groups<T, Several>, block_threads<T>>(
       cuda, (a.groups.size() - 1) * warp_size);
   blocks *= tune("CW", 1);
   multiply_groups<T, Several>
-      <<<blocks, block_threads, 0, cuda.stream>>>(a, v, carries, GridSum<double>(cuda, blocks));
+      <<<blocks, block_threads<T>, 0, cuda.stream>>>(a, v, carries, GridSum<double>(cuda, blocks));
 }
 
 }  // namespace
@@ -111,8 +113,8 @@ void multiply(const Cuda& cuda, const CsrView<T>& a, const Operands<T>& v) {
   const VectorsOut<T> carries{cuda.scratch->take<T>(pitch * count), {pitch, count}};
   (count == 1 ? launch<T, false> : launch<T, true>)(cuda, a, v, carries);
   if (a.long_rows.empty()) return;
-  const dim3 grid(divide_up<std::size_t>(a.long_rows.size(), block_warps), count);
-  add_carries<<<grid, block_threads, 0, cuda.stream>>>(a.long_rows, carries, v);
+  const dim3 grid(divide_up<std::size_t>(a.long_rows.size(), block_warps<T>), count);
+  add_carries<<<grid, block_threads<T>, 0, cuda.stream>>>(a.long_rows, carries, v);
 }
 
 #define SPARSEC_INSTANTIATE(T) \

@@ -26,8 +26,9 @@ struct DiaRow {
         last(rows - 1) {}
 
   /// Beyond either edge of the matrix, the zero that is stored meets the last element of x.
-  __device__ LocalIndex column(unsigned step) const {
-    return min(index - last + cached(diagonals[step]), last);
+  template <class Use>
+  __device__ void with_columns(const Use& use) const {
+    use([&](unsigned step) { return min(index - last + cached(diagonals[step]), last); });
   }
 };
 
@@ -55,16 +56,19 @@ struct SellRow {
     high = is_wide ? a.high.data() + high_start * slice_rows + lane : nullptr;
   }
 
-  __device__ LocalIndex column(unsigned step) const {
-    const LocalIndex upper = high != nullptr ? stream_in(high[step * slice_rows]) : 0;
-    return cached(bases[step]) + stream_in(low[step * slice_rows]) + (upper << 16U);
+  /// Calls use(the function from a step to its column). A branch within it would hold up the loads.
+  template <class Use>
+  __device__ void with_columns(const Use& use) const {
+    const auto narrow = [&](unsigned step) { return cached(bases[step]) + stream_in(low[step * slice_rows]); };
+    if (high == nullptr) return use(narrow);
+    use([&](unsigned step) { return narrow(step) + (LocalIndex{stream_in(high[step * slice_rows])} << 16U); });
   }
 };
 
 /// Adds a row times the first of the vectors at x, which are `pitch` apart, to as many sums. The
 /// loads of a batch of steps are all issued before any is used.
-template <unsigned Batch, unsigned Tile, class T, class Row>
-__device__ void multiply_row(const Row& row, const T* x, std::size_t pitch, unsigned vectors,
+template <unsigned Batch, unsigned Tile, class T, class Row, class ColumnOf>
+__device__ void multiply_row(const Row& row, const ColumnOf& column_of, const T* x, std::size_t pitch, unsigned vectors,
                              T (&sums)[Tile]) {
   for (unsigned first = 0; first < row.steps; first += Batch) {
     LocalIndex column[Batch];
@@ -73,14 +77,14 @@ __device__ void multiply_row(const Row& row, const T* x, std::size_t pitch, unsi
     for (unsigned s = 0; s < Batch; ++s) {
       const bool is_there = first + s < row.steps;
       value[s] = is_there ? stream_in(row.values[(first + s) * slice_rows]) : T{};
-      column[s] = is_there ? row.column(first + s) : 0;
+      column[s] = column_of(is_there ? first + s : first);
     }
 #pragma unroll
     for (unsigned k = 0; k < Tile; ++k) {
       if (k > 0 && k >= vectors) break;
 #pragma unroll
       for (unsigned s = 0; s < Batch; ++s) {
-        sums[k] += value[s] * (first + s < row.steps ? cached(x[k * pitch + column[s]]) : T{});
+        sums[k] += value[s] * cached(x[k * pitch + column[s]]);
       }
     }
   }
@@ -97,7 +101,7 @@ __global__ void __launch_bounds__(block_threads, Blocks)
     const Row row(a, place, v.y.length());
     for (unsigned first = 0; first < count; first += Tile) {
       T sums[Tile]{};
-      multiply_row<Batch>(row, v.x[first].data(), v.x.shape.pitch, count - first, sums);
+      row.with_columns([&](const auto& column_of) { multiply_row<Batch>(row, column_of, v.x[first].data(), v.x.shape.pitch, count - first, sums); });
 #pragma unroll
       for (unsigned k = 0; k < Tile; ++k) {
         if (first + k < count) v.y[first + k][row.index] = sums[k];
@@ -122,17 +126,17 @@ void multiply_rows(const Cuda& cuda, const typename Row::View& a, const Operands
   if (v.x.count() > 1) {
     if constexpr (std::is_same_v<T, double>) {
       if (s == 1) return launch<T, Row, 8, 3, 4>(cuda, a, v);
-      if (s == 2) return launch<T, Row, 8, 9, 2>(cuda, a, v);
-      if (s == 3) return launch<T, Row, 8, 9, 3>(cuda, a, v);
+      if (s == 2) return launch<T, Row, 8, 2, 5>(cuda, a, v);
+      if (s == 3) return launch<T, Row, 8, 4, 4>(cuda, a, v);
     }
-    return launch<T, Row, 8, 4, 2>(cuda, a, v);
+    return launch<T, Row, 8, 3, 3>(cuda, a, v);
   }
   if constexpr (!std::is_same_v<T, float>) {
     if (s == 1) return launch<T, Row, 1, 4, 6>(cuda, a, v);
     if (s == 2) return launch<T, Row, 1, 9, 3>(cuda, a, v);
     if (s == 3) return launch<T, Row, 1, 4, 8>(cuda, a, v);
   }
-  launch<T, Row, 1, 8, 4>(cuda, a, v);
+  launch<T, Row, 1, 7, 5>(cuda, a, v);
 }
 
 }  // namespace

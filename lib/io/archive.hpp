@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iterator>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,7 +16,8 @@ namespace sparsec {
 /// Archive, so the two directions cannot drift apart. All ranks list the same fields.
 class Archive {
  public:
-  /// For saving. Arrays are not copied: they must stay as they are until `contents` is written.
+  /// For saving. The archive, and the buffers given to `rows`, must stay as they are until
+  /// `contents` is written.
   Archive(const Communicator& comm, Queue& queue, Hdf5Contents& contents)
       : comm_(&comm), queue_(&queue), contents_(&contents) {}
 
@@ -50,6 +53,20 @@ class Archive {
     }
   }
 
+  /// The same on the host, with rows of `width` elements. It returns the rows that were restored,
+  /// and keeps those that it is to save.
+  template <class Number, class T>
+  std::vector<T> table(const std::string& name, std::vector<T> field, std::size_t width) {
+    const RowShape one = RowShape::of<Number, T>();
+    const RowShape shape{one.element, one.columns * width, one.bytes * width};
+    if (restoring()) {
+      restore_rows(name, shape, std::as_writable_bytes(std::span(field)));
+      return field;
+    }
+    contents_->datasets.push_back({name, shape, std::as_bytes(keep(std::move(field))), shape.columns > 1});
+    return {};
+  }
+
   /// A short array that is the same on all ranks.
   template <class Number, class T>
   void list(const std::string& name, std::vector<T>& field) {
@@ -58,17 +75,33 @@ class Archive {
       reader_->read_rows(name, RowShape::of<Number, T>(), 0,
                          std::as_writable_bytes(std::span(field)));
     } else {
-      contents_->add_rows<Number>(name, comm_->is_root() ? field : std::span<const T>());
+      contents_->add_rows<Number>(name, comm_->is_root() ? keep(field) : std::span<const T>());
     }
   }
 
+  template <class Number, class T>
+  void list(const std::string& name, Buffer<T>& field) {
+    std::vector<T> copy;
+    if (!restoring()) std::ranges::copy(queue_->fetch(field), std::back_inserter(copy));
+    list<Number>(name, copy);
+    if (restoring()) queue_->assign(field, copy);
+  }
+
  private:
+  template <class T>
+  std::span<const T> keep(std::vector<T> values) {
+    const auto kept = std::make_shared<std::vector<T>>(std::move(values));
+    kept_.push_back(kept);
+    return *kept;
+  }
+
   void restore_rows(const std::string& name, RowShape shape, std::span<std::byte> rows);
 
   const Communicator* comm_;
   Queue* queue_;
   Hdf5Contents* contents_ = nullptr;
   const Hdf5Reader* reader_ = nullptr;
+  std::vector<std::shared_ptr<void>> kept_;
 };
 
 }  // namespace sparsec

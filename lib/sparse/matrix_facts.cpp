@@ -1,51 +1,94 @@
 #include "sparse/matrix_facts.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/random.hpp"
-#include "core/scalar.hpp"
 
 namespace sparsec {
 namespace {
 
-/// A random number of variance 1 for each pair of indices, whose sign changes with their order. In
-/// a sum of entries weighted with these, the symmetric part cancels, so no transpose is needed.
-double skew_weight(GlobalIndex row, GlobalIndex column) {
+/// A random number of variance 1 for each pair of indices, in either order.
+double pair_weight(GlobalIndex row, GlobalIndex column) {
   RandomStream random(std::min(row, column), std::max(row, column));
-  const double weight = std::sqrt(12.0) * (random.uniform() - 0.5);
-  return row < column ? weight : -weight;
+  return std::sqrt(12.0) * (random.uniform() - 0.5);
 }
 
 struct Tally {
-  double skew_sum = 0;
+  /// Of the entries times their pair's weight, with those below the diagonal conjugated and negated.
+  /// The Hermitian part cancels in it, so no transpose is needed.
+  Complex skew_sum = 0;
   double squares = 0;
   bool below = false;
   bool above = false;
+  bool positive_diagonal = false;
+  bool negative_diagonal = false;
   std::optional<GlobalIndex> zero_diagonal;
 
   friend Tally operator+(const Tally& a, const Tally& b) {
     return {a.skew_sum + b.skew_sum, a.squares + b.squares, a.below || b.below, a.above || b.above,
+            a.positive_diagonal || b.positive_diagonal, a.negative_diagonal || b.negative_diagonal,
             a.zero_diagonal ? a.zero_diagonal : b.zero_diagonal};
   }
 };
 
+/// `factor` keeps the squares within range.
 template <class T>
-Tally tally_row(const MatrixRows<T>& matrix, std::size_t local_row) {
+Tally tally_row(const MatrixRows<T>& matrix, std::size_t local_row, double factor) {
   const GlobalIndex row = matrix.global_row(local_row);
   Tally tally{.zero_diagonal = row};
   for (const std::size_t entry : matrix.entries_of(local_row)) {
     const GlobalIndex column = matrix.columns[entry];
-    const T value = matrix.values[entry];
-    if (value == T{}) continue;
+    if (matrix.values[entry] == T{}) continue;
+    Complex value = factor * matrix.values[entry];
     if (column == row) {
       tally.zero_diagonal.reset();
-      continue;
+      (real_part(matrix.values[entry]) > 0 ? tally.positive_diagonal : tally.negative_diagonal) = true;
+      value.re = 0;
+    } else {
+      (column < row ? tally.below : tally.above) = true;
     }
-    (column < row ? tally.below : tally.above) = true;
-    tally.skew_sum += skew_weight(row, column) * value;
+    tally.skew_sum += pair_weight(row, column) * (column < row ? -conjugate(value) : value);
     tally.squares += squared_magnitude(value);
   }
   return tally;
+}
+
+/// A power of two near the inverse of the largest entry off the diagonal.
+template <class T>
+double unit_factor(const Communicator& comm, const MatrixRows<T>& matrix) {
+  double largest = 0;
+#pragma omp parallel for reduction(max : largest) if (matrix.size() > 50000)
+  for (std::size_t row = 0; row < matrix.size(); ++row) {
+    for (const std::size_t entry : matrix.entries_of(row)) {
+      const T value = matrix.values[entry];
+      const double real = matrix.columns[entry] == matrix.global_row(row) ? 0 : real_part(value);
+      largest = std::max({largest, std::abs(real), std::abs(imaginary_part(value))});
+    }
+  }
+  largest = comm.max(largest);
+  return std::isnormal(largest) ? std::ldexp(1.0, -std::ilogb(largest)) : 1;
+}
+
+/// What the sampled rows would take as blocks of this side, over what they take as single entries.
+template <class T>
+double relative_bytes(const Communicator& comm, const MatrixRows<T>& matrix, GlobalIndex side) {
+  constexpr GlobalIndex samples = 1000;
+  const GlobalIndex first = divide_up(matrix.first_row, side);
+  const GlobalIndex end = matrix.global_row(matrix.size()) / side;
+  double blocks = 0;
+  double entries = 0;
+  for (GlobalIndex block_row = first; block_row < end; block_row += (end - first) / samples | 1) {
+    const std::size_t top = block_row * side - matrix.first_row;
+    std::vector<GlobalIndex> columns(matrix.columns.begin() + matrix.row_starts[top],
+                                     matrix.columns.begin() + matrix.row_starts[top + side]);
+    entries += columns.size();
+    for (GlobalIndex& column : columns) column /= side;
+    std::ranges::sort(columns);
+    blocks += std::ranges::unique(columns).begin() - columns.begin();
+  }
+  return comm.sum(blocks) * (side * side * sizeof(T) + sizeof(LocalIndex)) /
+         (comm.sum(entries) * (sizeof(T) + sizeof(LocalIndex)));
 }
 
 }  // namespace
@@ -53,23 +96,40 @@ Tally tally_row(const MatrixRows<T>& matrix, std::size_t local_row) {
 template <class T>
 MatrixFacts examine(const Communicator& comm, const MatrixRows<T>& matrix) {
   constexpr std::size_t run_length = 16384;
+  const double factor = unit_factor(comm, matrix);
   std::vector<Tally> runs(divide_up(matrix.size(), run_length));
 #pragma omp parallel for schedule(static) if (runs.size() > 1)
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const std::size_t end = std::min(matrix.size(), (run + 1) * run_length);
     Tally sum;
-    for (std::size_t row = run * run_length; row < end; ++row) sum = sum + tally_row(matrix, row);
+    for (std::size_t row = run * run_length; row < end; ++row) sum = sum + tally_row(matrix, row, factor);
     runs[run] = sum;
   }
   const Tally all = comm.sum(std::accumulate(runs.begin(), runs.end(), Tally{}));
   return {.rows = matrix.partition.total(),
           .nonzeros = comm.sum(static_cast<GlobalIndex>(matrix.values.size())),
-          .asymmetry = all.squares > 0 ? std::abs(all.skew_sum) * std::sqrt(2 / all.squares) : 0,
+          .asymmetry = all.squares > 0 ? magnitude(all.skew_sum) * std::sqrt(2 / all.squares) : 0,
           .triangular = all.below != all.above,
-          .zero_diagonal = all.zero_diagonal};
+          .zero_diagonal = all.zero_diagonal,
+          .mixed_diagonal = all.positive_diagonal && all.negative_diagonal};
 }
 
-template MatrixFacts examine(const Communicator&, const MatrixRows<float>&);
-template MatrixFacts examine(const Communicator&, const MatrixRows<double>&);
+template <class T>
+int find_block_size(const Communicator& comm, const MatrixRows<T>& matrix) {
+  int best = 1;
+  double least = 1;
+  for (int side = 2; side <= 6; ++side) {
+    const double bytes = relative_bytes(comm, matrix, side);
+    if (bytes < least) {
+      least = bytes;
+      best = side;
+    }
+  }
+  return best;
+}
+
+#define SPARSEC_INSTANTIATE(T) template MatrixFacts examine(const Communicator&, const MatrixRows<T>&); \
+template int find_block_size(const Communicator&, const MatrixRows<T>&);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

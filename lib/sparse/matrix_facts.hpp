@@ -10,18 +10,25 @@ namespace sparsec {
 struct MatrixFacts {
   GlobalIndex rows;
   GlobalIndex nonzeros;
-  /// An estimate of |A - A^T| / |A| over the entries off the diagonal, in the Frobenius norm.
+  /// An estimate of |A - A^H| / |A| in the Frobenius norm, without the diagonal's real part.
   double asymmetry;
   /// There are entries off the diagonal, and all lie on one side of it.
   bool triangular;
   /// The first row whose diagonal entry is zero or absent.
   std::optional<GlobalIndex> zero_diagonal;
+  /// The diagonal has real parts of both signs.
+  bool mixed_diagonal;
 
-  /// Allows for values that were rounded when they were printed.
+  /// Hermitian, if it is complex. Allows for values that were rounded when they were printed.
   bool symmetric() const { return asymmetry < 1e-7; }
+  bool may_be_definite() const { return symmetric() && !zero_diagonal && !mixed_diagonal; }
 };
 
 template <class T>
 MatrixFacts examine(const Communicator& comm, const MatrixRows<T>& matrix);
+
+/// The side, up to 6, of the square blocks that would store a sample of the rows in the fewest bytes.
+template <class T>
+int find_block_size(const Communicator& comm, const MatrixRows<T>& matrix);
 
 }  // namespace sparsec

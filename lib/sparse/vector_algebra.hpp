@@ -2,15 +2,23 @@
 // arguments, in one launch and at most one sum over the ranks.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "comm/reduce.hpp"
+#include "kernels/primitives/elements.hpp"
 #include "kernels/vector/algebra.hpp"
 #include "kernels/vector/rows.hpp"
 #include "runtime/vectors.hpp"
 #include "sparse/dense_rows.hpp"
+#include "sparse/matrix_rows.hpp"
 
 namespace sparsec {
+
+template <class T>
+void clear(Queue& queue, Vectors<T>& x) {
+  queue.submit(kernels::Clear<T>{}, write(x.buffer()));
+}
 
 /// z = alpha x + beta y, where z may be x or y. With beta = 0, y is not read, and need not be set.
 template <class T>
@@ -23,6 +31,11 @@ void axpby(Queue& queue, std::type_identity_t<T> alpha, const Vectors<T>& x,
 template <class T>
 void scale(Queue& queue, std::type_identity_t<T> alpha, const Vectors<T>& x, Vectors<T>& y) {
   axpby(queue, alpha, x, T{}, x, y);
+}
+
+template <class T>
+void copy(Queue& queue, const Vectors<T>& x, Vectors<T>& y) {
+  if (&x != &y) scale(queue, 1, x, y);
 }
 
 /// sums[k] = x[k]^H y[k]. On one rank they stay on the device.
@@ -59,13 +72,13 @@ void scatter(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& sou
   queue.submit(kernels::ScatterRows<T>{}, read(rows), read(source), read_write(target));
 }
 
-/// The shapes must agree.
+/// Sets as many vectors as the rows are wide.
 template <class T>
 void assign(Queue& queue, Vectors<T>& vectors, const DenseRows<T>& rows) {
   const kernels::VectorsOut<T> view{queue.on_host(write(vectors.buffer())), vectors.shape()};
-  for (std::size_t k = 0; k < view.count(); ++k) {
-    for (std::size_t i = 0; i < view.length(); ++i) view[k][i] = rows(i, k);
-  }
+  for_each_row(view.length(), [&](std::size_t i) {
+    for (std::size_t k = 0; k < rows.width; ++k) view[k][i] = rows(i, k);
+  });
 }
 
 template <class T>
@@ -75,13 +88,15 @@ Vectors<T> vectors_of(Queue& queue, const DenseRows<T>& rows) {
   return vectors;
 }
 
+/// The first `count` vectors, or all.
 template <class T>
-DenseRows<T> rows_of(Queue& queue, const Vectors<T>& vectors) {
+DenseRows<T> rows_of(Queue& queue, const Vectors<T>& vectors, std::optional<std::size_t> count = {}) {
   const kernels::VectorsIn<T> view{queue.fetch(vectors.buffer()), vectors.shape()};
-  DenseRows<T> rows{view.count(), std::vector<T>(view.length() * view.count())};
-  for (std::size_t k = 0; k < view.count(); ++k) {
-    for (std::size_t i = 0; i < view.length(); ++i) rows(i, k) = view[k][i];
-  }
+  DenseRows<T> rows{count.value_or(view.count())};
+  rows.values.resize(view.length() * rows.width);
+  for_each_row(view.length(), [&](std::size_t i) {
+    for (std::size_t k = 0; k < rows.width; ++k) rows(i, k) = view[k][i];
+  });
   return rows;
 }
 

@@ -40,6 +40,18 @@ MatrixRows<double> power_law_graph(GlobalIndex rows) {
   return matrix;
 }
 
+MatrixRows<double> with_blocks(const MatrixRows<double>& nodes, GlobalIndex side) {
+  MatrixRows<double> matrix{Partition::even(nodes.partition.total() * side, 1), 0, {0}};
+  for (GlobalIndex row = 0; row < matrix.partition.total(); ++row) {
+    for (const std::size_t entry : nodes.entries_of(row / side)) {
+      for (GlobalIndex j = 0; j < side; ++j) matrix.columns.push_back(nodes.columns[entry] * side + j);
+    }
+    matrix.row_starts.push_back(matrix.columns.size());
+  }
+  matrix.values.resize(matrix.columns.size());
+  return matrix;
+}
+
 template <class T>
 MatrixRows<T> with_random_values(MatrixRows<T> matrix) {
   for_each_row(matrix.size(), [&](std::size_t row) {
@@ -54,7 +66,11 @@ MatrixRows<T> with_random_values(MatrixRows<T> matrix) {
 
 AnyRows build(const MatrixCase& which) {
   if (which.name == "graph") return with_random_values(power_law_graph(GlobalIndex{1} << which.size));
-  const Model model{which.name, {which.size, which.size, which.size}};
+  const Grid grid{which.size, which.size, which.size};
+  if (which.name.starts_with("blocks")) {
+    return with_random_values(with_blocks(model_matrix<double>(world(), {"poisson27", grid}), which.block_side()));
+  }
+  const Model model{which.name, grid};
   if (outline_of(model).complex) return with_random_values(model_matrix<Complex>(world(), model));
   return with_random_values(model_matrix<double>(world(), model));
 }

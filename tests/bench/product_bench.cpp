@@ -10,7 +10,8 @@ namespace {
 template <class T>
 void time_product(benchmark::State& state, Queue& queue, const MatrixRows<T>& rows,
                   const FormatOptions& options, std::size_t count) {
-  Matrix<T> matrix(world(), queue, rows, options);
+  FormatOptions o = options; if (isdigit(o.name[0])) { o.cache_bytes = std::size_t(atoi(o.name.c_str())) << 20; o.name = "csr"; } // TUNE
+  Matrix<T> matrix(world(), queue, rows, o);
   const auto numbers = std::span(rows.values).first(rows.size() * count);
   const Vectors<T> x = vectors_of(queue, DenseRows<T>{count, {numbers.begin(), numbers.end()}});
   Vectors<T> y(x.shape());
@@ -75,6 +76,7 @@ void complex_axpby(benchmark::State& state) {
 void register_products() {
   const auto register_formats = [](Worker worker, const MatrixCase& which) {
     register_product(worker, which, "auto");
+    if (which.name == "graph") { for (auto m : {"6", "11", "16", "22", "32", "99"}) if (worker == Worker::cuda) register_product(worker, which, m); return; } // TUNE
     if (which.name == "graph") return;
     for (const char* format : {"csr", "sell"}) register_product(worker, which, format);
     if (which.name != "poisson27") return;
@@ -88,6 +90,9 @@ void register_products() {
 #if SPARSEC_HAS_CUSPARSE
     register_peer_products(which);
 #endif
+  }
+  for (const MatrixCase& which : {MatrixCase{"blocks2", 90}, {"blocks4", 56}, {"blocks5", 48}, {"blocks6", 43}}) {
+    register_product(Worker::cuda, which, "bcsr");
   }
   register_batches("axpby/cuda", complex_axpby);
 }

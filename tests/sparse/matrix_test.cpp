@@ -95,6 +95,11 @@ TEST_P(Product, EqualsAPlainLoopWhenOffsetsPass16BitsAndThreadsTakeManyRows) {
   expect_plain_products<double>(queue(), {rows, 3, 2}, {{"dia"}}, 1);
 }
 
+TEST_P(Product, EqualsAPlainLoopWhenScatteredColumnsAreTakenInPanels) {
+  const FormatOptions small_cache{.name = "csr", .cache_bytes = 2000};
+  for (const std::size_t count : {1, 3}) expect_for_each_scalar(queue(), {1501, 300, 1501, true}, {small_cache}, count);
+}
+
 TEST_P(Product, AutoTakesTheFormatWithTheFewestBytes) {
   const auto chosen = [&](const MatrixRows<double>& rows, unsigned side = 1) {
     return Matrix<double>(world(), queue(), rows, {"auto", {side, side}}).format_name();

@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "sparse/formats/bcsr.hpp"
 #include "sparse/formats/dia.hpp"
+#include "sparse/formats/panels.hpp"
 #include "sparse/formats/sell.hpp"
 
 namespace sparsec {
@@ -46,6 +47,17 @@ NamedFormat<T> lay_out_smallest(const Communicator& comm, Queue& queue, const Cs
   return best;
 }
 
+template <class T>
+std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrFormat<T> csr, const FormatOptions& options) {
+  const std::size_t h100_cache_bytes = (getenv("PM") ? atoi(getenv("PM")) : 16) << 20; // TUNE
+  const bool has_cache = options.cache_bytes || queue.has_device();
+  const std::size_t panels = has_cache ? PanelFormat<T>::worthwhile_count(queue, csr, options.cache_bytes.value_or(h100_cache_bytes)) : 1;
+  if (panels == 1) return std::make_unique<CsrFormat<T>>(std::move(csr));
+  auto format = std::make_unique<PanelFormat<T>>(csr, panels);
+  format->fill(queue, csr);
+  return format;
+}
+
 /// A format that does not suit the matrix may need thousands of times its size.
 void refuse_excess(const Communicator& comm, std::string_view name, double bytes, double csr_bytes) {
   constexpr double harmless_bytes = 1 << 30;
@@ -65,7 +77,7 @@ NamedFormat<T> convert(const Communicator& comm, Queue& queue, CsrFormat<T> csr,
       options.name == "auto"
           ? lay_out_smallest(comm, queue, csr, options.block)
           : NamedFormat<T>{options.name, lay_out(queue, csr, options.name, options.block)};
-  if (!chosen.format) return {"csr", std::make_unique<CsrFormat<T>>(std::move(csr))};
+  if (!chosen.format) return {"csr", keep_as_csr(queue, std::move(csr), options)};
   refuse_excess(comm, chosen.name, chosen.format->bytes(), csr.bytes());
   chosen.format->fill(queue, csr);
   return chosen;

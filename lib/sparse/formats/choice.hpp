@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "comm/communicator.hpp"
@@ -12,6 +13,9 @@ namespace sparsec {
 struct FormatOptions {
   std::string name = "auto";  ///< or csr, bcsr, sell, dia
   kernels::BlockShape block;  ///< for bcsr; "auto" tries it if it is larger than one entry
+  /// The part of a GPU's cache that keeps x while a matrix streams through. By default, what suits an
+  /// H100; the CPU then gets no panels.
+  std::optional<std::size_t> cache_bytes;
 };
 
 template <class T>

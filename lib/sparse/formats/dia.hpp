@@ -24,17 +24,20 @@ class DiaFormat final : public Format<T> {
   }
 
   void fill(Queue& queue, const CsrFormat<T>& csr) override {
-    this->values().resize(padded_rows_ * diagonals_.size());
-    queue.submit(kernels::FillDia<T>{}, csr.view(), read(diagonals_), write(this->values()));
+    values_.resize(padded_rows_ * diagonals_.size());
+    queue.submit(kernels::FillDia<T>{}, csr.view(), read(diagonals_), write(values_));
   }
 
-  void multiply(Queue& queue, const Operands<T>& operands) const override {
-    this->submit_product(queue, group<kernels::DiaView<T>>(read(diagonals_), read(this->values())), operands);
+  void multiply(Queue& queue, const Operands<T>& operands) override {
+    this->submit_product(queue, group<kernels::DiaView<T>>(read(diagonals_), read(values_)), operands);
   }
+
+  Buffer<T>& values() override { return values_; }
 
  private:
   std::size_t padded_rows_;
   Buffer<LocalIndex> diagonals_;
+  Buffer<T> values_;
 };
 
 }  // namespace sparsec

@@ -28,20 +28,16 @@ struct Operands {
 template <class T>
 class Format {
  public:
-  Format() = default;
-  Format(Format&&) noexcept = default;
-  Format& operator=(Format&&) noexcept = default;
   virtual ~Format() = default;
 
   /// What a product reads of the matrix.
   virtual double bytes() const = 0;
 
   virtual void fill(Queue& queue, const CsrFormat<T>& csr) = 0;
-  virtual void multiply(Queue& queue, const Operands<T>& operands) const = 0;
+  virtual void multiply(Queue& queue, const Operands<T>& operands) = 0;
 
   /// In the format's own order, padding included. Tasks and the host may change them.
-  Buffer<T>& values() { return values_; }
-  const Buffer<T>& values() const { return values_; }
+  virtual Buffer<T>& values() = 0;
 
  protected:
   template <class View, class... Marks>
@@ -49,9 +45,6 @@ class Format {
                              const Operands<T>& operands) {
     queue.submit(kernels::Product<T, View>{}, matrix, operands.marks());
   }
-
- private:
-  Buffer<T> values_;
 };
 
 }  // namespace sparsec

@@ -39,17 +39,19 @@ class SellFormat final : public Format<T> {
   }
 
   void fill(Queue& queue, const CsrFormat<T>& csr) override {
-    this->values().resize(low_.size());
+    values_.resize(low_.size());
     queue.submit(kernels::FillSell<T>{}, csr.view(), read(order_), read(starts_), read(high_starts_),
-                 write(rows_), write(bases_), write(low_), write(high_), write(this->values()));
+                 write(rows_), write(bases_), write(low_), write(high_), write(values_));
     order_ = {};
   }
 
-  void multiply(Queue& queue, const Operands<T>& operands) const override {
+  void multiply(Queue& queue, const Operands<T>& operands) override {
     const auto view = group<kernels::SellView<T>>(read(rows_), read(starts_), read(high_starts_), read(bases_),
-                                    read(low_), read(high_), read(this->values()));
+                                    read(low_), read(high_), read(values_));
     this->submit_product(queue, view, operands);
   }
+
+  Buffer<T>& values() override { return values_; }
 
  private:
   Buffer<LocalIndex> order_;  ///< the row at each place, until it is filled
@@ -59,6 +61,7 @@ class SellFormat final : public Format<T> {
   Buffer<LocalIndex> bases_;
   Buffer<std::uint16_t> low_;
   Buffer<std::uint16_t> high_;
+  Buffer<T> values_;
 };
 
 }  // namespace sparsec

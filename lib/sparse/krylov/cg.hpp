@@ -1,95 +1,96 @@
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "kernels/sparse/cg.hpp"
+#include "kernels/krylov/cg.hpp"
 #include "sparse/krylov/condition.hpp"
-#include "sparse/krylov/referee.hpp"
+#include "sparse/krylov/method.hpp"
 
 namespace sparsec {
 
-/// Checkpoints hold these numbers.
-enum class SolverStatus {
-  running = 0,
-  converged = 1,
-  stagnated = 2,  ///< rounding keeps the true residual above the tolerance
-  indefinite = 3,
-  not_finite = 4,
-};
-
-/// Conjugate gradients with a diagonal preconditioner, for definite matrices of either sign.
-///
-/// The recurrence's residual only says when to ask the referee. If the true residual is then still
-/// too large, CG starts again from x, until that stops helping.
+/// Conjugate gradients (Hestenes and Stiefel 1952), for Hermitian definite matrices of either sign.
 template <class T>
-class ConjugateGradient {
+class ConjugateGradient final : public Method<T> {
  public:
-  /// The referee sees every iterate whose number is a multiple of this, so that a good one is on
-  /// hand if the solve fails later. A batch never passes such a number.
-  static constexpr std::int64_t audit_interval = 128;
-
-  /// With no inverse diagonal there is no preconditioner.
-  ConjugateGradient(const Communicator& comm, Queue& queue, CsrMatrix<T>& matrix,
-                    Referee<T>& referee, Buffer<T> initial_guess,
-                    const std::optional<std::vector<RealOf<T>>>& inverse_diagonal);
-
-  /// Runs at most so many iterations, and returns the recurrence's relative residual after each.
-  /// How the iterations are cut into calls makes no difference to the bits.
-  std::span<const double> advance(std::int64_t iterations);
-
-  /// Has the referee judge the present iterate.
-  void audit();
-
-  SolverStatus status() const { return status_; }
-  std::int64_t iteration() const { return state_.iteration; }
-  std::optional<double> condition_estimate() const;
-
-  /// If a restored solve had another preconditioner or tolerance, CG starts again from its x.
-  void fields(Archive& archive);
-
- private:
-  void submit_iteration();
-  void run_iterations(std::int64_t count);
-  void collect_history(std::int64_t from_iteration);
-  /// Judges x, and unless that ends the solve, starts the recurrence from its true residual.
-  void restart();
-
-  const Buffer<RealOf<T>>& preconditioner() const {
-    return shares_weights_ ? referee_->row_weights() : inverse_diagonal_;
+  explicit ConjugateGradient(const MethodInputs<T>& inputs) : in_(inputs) {
+    in_.queue.submit(kernels::Clear<kernels::CgCoefficients>{}, write(coefficients_));
+    in_.queue.set<std::int64_t>(coefficient_count_, 0);
   }
 
-  const Communicator* comm_;
-  Queue* queue_;
-  CsrMatrix<T>* matrix_;
-  Referee<T>* referee_;
-  bool preconditioned_;
-  /// Where each row's largest entry is on the diagonal, one array serves for both and is read once.
-  bool shares_weights_ = false;
-  Buffer<RealOf<T>> inverse_diagonal_;
+  std::vector<double> start(const Vectors<T>& r) override {
+    const auto& [comm, queue, a, m, progress, x, restart] = in_;
+    copy(queue, r, r_);
+    m.apply(r_, p_, {});
+    queue.submit(kernels::CgMeasure<T>{}, read(HaltFlags{}), read(r_), read(p_), write(sums_));
+    sum_over_ranks(comm, queue, sums_);
 
-  Buffer<T> x_;
-  Buffer<T> r_;
-  Buffer<T> p_;
-  Buffer<T> q_;
-  Buffer<kernels::HaltFlag> halted_;
-  Buffer<kernels::CgState> device_state_;
-  Buffer<double> product_{1};
-  Buffer<kernels::CgStep> step_{1};
-  Buffer<kernels::CgSums> sums_{1};
-  Buffer<kernels::CgRecord> history_{audit_interval};
-  std::optional<Recording> stride_of_iterations_;
+    std::vector<kernels::CgState> states;
+    std::vector<double> sizes;
+    for (const auto [rho, residual_square] : queue.fetch(sums_)) {
+      states.push_back({rho, 0});
+      sizes.push_back(std::sqrt(residual_square));
+    }
+    queue.assign(states_, states);
+    earlier_condition_ = condition_estimate().value_or(0);
+    queue.set(coefficient_count_, std::int64_t{0});
+    return sizes;
+  }
 
-  kernels::CgState state_{};  ///< equal to device_state_ between batches
-  SolverStatus status_ = SolverStatus::running;
-  std::int64_t starts_ = 0;
-  std::int64_t idle_starts_ = 0;  ///< in a row, that did not halve the residual
-  double score_to_halve_ = HUGE_VAL;
-  std::vector<CgCoefficients> coefficients_;  ///< up to the first restart
-  std::vector<double> batch_residuals_;
+  void submit_iteration() override {
+    const auto& [comm, queue, a, m, progress, x, restart] = in_;
+    const auto scalars = group<kernels::CgScalars>(read(progress.halts), read(states_), read(curvatures_));
+    const Buffer<T>* const diagonal = m.inverse_diagonal();
+    const Buffer<T>& folded = diagonal != nullptr ? *diagonal : identity_;
+
+    // q = A p, and the curvature p^H q
+    a.multiply(p_, q_, progress.halts, curvatures_);
+    sum_over_ranks(comm, queue, curvatures_);
+
+    // alpha = rho / curvature, r -= alpha q, z = M^-1 r, and the new rho = r^H z
+    queue.submit(kernels::CgResidual<T>{}, scalars, read(folded), read(q_), read_write(r_), write(sums_));
+    if (diagonal == nullptr) {
+      m.apply(r_, q_, progress.halts);
+      queue.submit(kernels::CgMeasure<T>{}, read(progress.halts), read(r_), read(q_), write(sums_));
+    }
+    sum_over_ranks(comm, queue, sums_);
+
+    // x += alpha p, beta = new rho / rho, and p = z + beta p
+    queue.submit(kernels::CgDirection<T>{}, scalars, read(sums_), read(folded), read(diagonal != nullptr ? r_ : q_), read_write(x), read_write(p_));
+    queue.submit(kernels::CgClose{}, read(curvatures_), read(sums_), read_write(states_), read_write(coefficients_), read_write(coefficient_count_), progress.marks());
+  }
+
+  const Vectors<T>& iterate() override { return in_.x; }
+
+  void fields(const VectorArchive<T>& saved) override {
+    Archive& archive = saved.archive;
+    saved.vectors("r", r_);
+    saved.vectors("p", p_);
+    archive.list<double>("cg_states", states_);
+    archive.list<double>("cg_coefficients", coefficients_);
+    archive.list<std::int64_t>("cg_coefficient_count", coefficient_count_);
+    archive.value("cg_earlier_condition", earlier_condition_);
+  }
+
+  std::optional<double> condition_estimate() override {
+    double condition = earlier_condition_;
+    if (const std::size_t count = in_.queue.fetch(coefficient_count_)[0]; count > 0) {
+      condition = std::max(condition, estimate_condition(in_.queue.fetch(coefficients_).first(count)));
+    }
+    return condition > 0 ? std::optional(condition) : std::nullopt;
+  }
+
+ private:
+  static constexpr std::size_t most_coefficients = 4096;
+
+  MethodInputs<T> in_;
+  Vectors<T> r_{in_.x.shape()};
+  Vectors<T> p_{in_.x.shape()};
+  Vectors<T> q_{in_.x.shape()};  ///< A p, and then z
+  Buffer<T> identity_;
+  Buffer<kernels::CgState> states_{in_.x.count()};
+  Buffer<double> curvatures_{in_.x.count()};
+  Buffer<kernels::CgSums> sums_{in_.x.count()};
+  Buffer<kernels::CgCoefficients> coefficients_{most_coefficients};
+  Buffer<std::int64_t> coefficient_count_;
+  double earlier_condition_ = 0;  ///< the largest estimate before the latest start
 };
 
 }  // namespace sparsec

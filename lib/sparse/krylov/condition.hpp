@@ -2,12 +2,11 @@
 
 #include <span>
 
+#include "kernels/krylov/cg.hpp"
+
 namespace sparsec {
 
-struct CgCoefficients {
-  double alpha;
-  double beta;
-};
+using kernels::CgCoefficients;
 
 /// A lower bound on the condition number of the preconditioned matrix, which tightens as CG goes
 /// on. The coefficients of one unbroken run of CG define its Lanczos matrix,

@@ -1,0 +1,53 @@
+// What a solve is asked for, and how it can end.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sparse/formats/choice.hpp"
+
+namespace sparsec {
+
+struct Tolerance {
+  double relative = 1e-8;
+  double absolute = 0;
+  /// Whether the scaled residual must meet it too. Without that, boundary rows that are set by a
+  /// huge penalty dominate |b|, and one iteration seems to solve the system.
+  bool both_norms = true;
+};
+
+/// By their names in a config.
+struct SolverChoice {
+  std::string method = "auto";
+  std::string preconditioner = "auto";
+
+  bool operator==(const SolverChoice& other) const = default;
+};
+
+struct SolverOptions {
+  SolverChoice choice;
+  Tolerance tolerance;
+  std::int64_t max_iterations = 10000;
+  std::int64_t restart = 30;
+  int sweeps = 0;
+  bool may_scale = true;
+  FormatOptions format;  ///< its block's rows also size point-block Jacobi
+  double direct_memory = 8e9;  ///< the bytes that an LU factorisation may take
+};
+
+/// Checkpoints hold these numbers.
+enum class SolverStatus : std::int64_t {
+  running = 0,
+  converged = 1,
+  out_of_reach = 2,  ///< rounding keeps the true residual above the tolerance
+  indefinite = 3,
+  not_finite = 4,
+  breakdown = 5,
+  stagnated = 6,
+  diverged = 7,
+  too_slow = 8,  ///< only "auto" gives up for this
+  singular = 9,
+  too_large = 10,
+};
+
+}  // namespace sparsec

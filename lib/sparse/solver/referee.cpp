@@ -1,0 +1,169 @@
+#include "sparse/solver/referee.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace sparsec {
+namespace {
+
+/// rows(i, k) *= factor(i, k), rounded once.
+template <class T, class Factor>
+void multiply_each(DenseRows<T>& rows, const Factor& factor) {
+  for_each_row(rows.size(), [&](std::size_t i) {
+    for (std::size_t k = 0; k < rows.width; ++k) rows(i, k) = static_cast<T>(factor(i, k) * rows(i, k));
+  });
+}
+
+}  // namespace
+
+template <class T>
+Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, Scaling scaling,
+                    DenseRows<T> rhs, Tolerance tolerance)
+    : comm_(&comm), queue_(&queue), matrix_(&matrix), scaling_(std::move(scaling)),
+      both_norms_(tolerance.both_norms), best_x_(rhs.size(), rhs.width), best_(rhs.width) {
+  std::vector<double> largest(rhs.width);
+  std::vector<double> weights = std::move(scaling_.row_maxima);
+  for (std::size_t i = 0; i < rhs.size(); ++i) {
+    for (std::size_t k = 0; k < rhs.width; ++k) largest[k] = std::max(largest[k], scaling_.of_row(i) * magnitude(rhs(i, k)));
+    weights[i] = 1 / (weights[i] * scaling_.of_row(i));
+  }
+  queue.assign(scaled_weights_, weights);
+  queue.assign(plain_weights_, scaling_.rows | std::views::transform([](double factor) { return 1 / factor; }));
+
+  comm.reduce_each(std::span(largest), std::ranges::max);
+  for (const double size : largest) {
+    sides_.push_back({std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1, size == 0, 1, 1, 0});
+  }
+  multiply_each(rhs, [&](std::size_t i, std::size_t k) { return scaling_.of_row(i) / sides_[k].unit; });
+  b_ = vectors_of(queue, rhs);
+
+  const std::vector<double> plain = norms(comm, queue, b_, plain_weights_);
+  const std::vector<double> scaled = norms(comm, queue, b_, scaled_weights_);
+  for (std::size_t k = 0; k < sides_.size(); ++k) {
+    RightHandSide& side = sides_[k];
+    if (side.is_zero) continue;
+    if (!std::isnormal(plain[k]) || !std::isnormal(scaled[k])) {
+      throw input_error("the entries of A and b differ too much in size to take norms; rescale them");
+    }
+    side = {side.unit, false, plain[k], scaled[k], std::max(tolerance.relative, tolerance.absolute / side.unit / plain[k])};
+  }
+  clear(queue, best_x_);
+}
+
+template <class T>
+Vectors<T> Referee<T>::from_user(DenseRows<T> x) const {
+  // With b = 0 no residual is small relative to b, except that of x = 0.
+  multiply_each(x, [&](std::size_t i, std::size_t k) {
+    return sides_[k].is_zero ? 0 : 1 / (sides_[k].unit * scaling_.of_column(i));
+  });
+  return vectors_of(*queue_, x);
+}
+
+template <class T>
+DenseRows<T> Referee<T>::to_user(const Vectors<T>& x) const {
+  DenseRows<T> rows = rows_of(*queue_, x);
+  multiply_each(rows, [&](std::size_t i, std::size_t k) { return sides_[k].unit * scaling_.of_column(i); });
+  return rows;
+}
+
+template <class T>
+std::vector<Residuals> Referee<T>::judge(const Vectors<T>& x, Vectors<T>& r) {
+  form_residual(x, r);
+  std::vector<Residuals> all = measure(r);
+  std::vector<Residuals> noise;
+  std::vector<kernels::Halt> passed_over(all.size() + 1, kernels::Halt::reached_goal);
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    // A solver fits x to this very product's rounding, so the residual that it shows may flatter x.
+    if (all[k].score <= target(k) && !satisfied(k)) {
+      if (noise.empty()) noise = rounding_noise(x, r);
+      all[k].score = std::hypot(all[k].score, noise[k].score);
+    }
+    if (all[k].score < best_[k].score && !satisfied(k)) {
+      best_[k] = all[k];
+      passed_over[k] = kernels::Halt::running;
+    }
+  }
+  const HaltFlags mask{buffer_of(*queue_, passed_over)};
+  queue_->submit(kernels::ScaleRows<T>{}, read(mask), read(Buffer<T>()), read(x), read_write(best_x_));
+  return all;
+}
+
+template <class T>
+void Referee<T>::form_residual(const Vectors<T>& x, Vectors<T>& r) {
+  matrix_->multiply(x, r);
+  axpby(*queue_, 1, b_, -1, r, r);
+}
+
+template <class T>
+std::vector<Residuals> Referee<T>::measure(const Vectors<T>& r) const {
+  const std::vector<double> plain = norms(*comm_, *queue_, r, plain_weights_);
+  const std::vector<double> scaled = norms(*comm_, *queue_, r, scaled_weights_);
+  std::vector<Residuals> all(sides_.size());
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (std::isnan(plain[k] + scaled[k])) continue;
+    all[k].plain = plain[k] / sides_[k].plain_norm;
+    all[k].scaled = scaled[k] / sides_[k].scaled_norm;
+    all[k].score = both_norms_ ? std::max(all[k].plain, all[k].scaled) : all[k].plain;
+  }
+  return all;
+}
+
+/// b - A (c x) / c is the same residual, but rounded differently in every product. Each of the two has
+/// half the square of their difference as its error.
+template <class T>
+std::vector<Residuals> Referee<T>::rounding_noise(const Vectors<T>& x, const Vectors<T>& r) {
+  constexpr auto c = static_cast<RealOf<T>>(0.8137);
+  constexpr auto half = static_cast<RealOf<T>>(1 / std::numbers::sqrt2);
+  Vectors<T> first(x.shape());
+  Vectors<T> second(x.shape());
+  scale(*queue_, c, x, first);
+  matrix_->multiply(first, second);
+  axpby(*queue_, 1, b_, -1 / c, second, second);
+  axpby(*queue_, half, second, -half, r, second);
+  return measure(second);
+}
+
+template <class T>
+bool Referee<T>::is_at_rounding_level(std::size_t k) {
+  Vectors<T> r(best_x_.shape());
+  form_residual(best_x_, r);
+  // An x that has run away along a null vector is all rounding too, but has no right digit.
+  return best_[k].score < std::min(30 * rounding_noise(best_x_, r)[k].score, 1e-2);
+}
+
+template <class T>
+Residuals Referee<T>::worst() const {
+  Residuals worst{0, 0, 0};
+  for (const auto& [plain, scaled, score] : best_) {
+    worst = {std::max(worst.plain, plain), std::max(worst.scaled, scaled), std::max(worst.score, score)};
+  }
+  return worst;
+}
+
+template <class T>
+void Referee<T>::solution_field(const VectorArchive<T>& saved, const std::string& name, Vectors<T>& x) const {
+  if (saved.archive.restoring()) {
+    copy(*queue_, from_user(saved.rows(name, {x.count()})), x);
+  } else {
+    saved.rows(name, to_user(x));
+  }
+}
+
+template <class T>
+void Referee<T>::fields(const VectorArchive<T>& saved, bool same_terms) {
+  Archive& archive = saved.archive;
+  if (same_terms) {
+    solution_field(saved, "best_x", best_x_);
+    archive.list<double>("best_residuals", best_);
+    return;
+  }
+  Vectors<T> x(best_x_.shape());
+  Vectors<T> r(best_x_.shape());
+  solution_field(saved, "best_x", x);
+  judge(x, r);
+}
+
+#define SPARSEC_INSTANTIATE(T) template class Referee<T>;
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
+
+}  // namespace sparsec

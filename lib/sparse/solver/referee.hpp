@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "sparse/krylov/vector_archive.hpp"
+#include "sparse/matrix.hpp"
+#include "sparse/scaling.hpp"
+#include "sparse/solver/options.hpp"
+
+namespace sparsec {
+
+/// |b - A x| / |b| of the user's system: as it is, and with each row divided by its largest entry.
+struct Residuals {
+  double plain = HUGE_VAL;
+  double scaled = HUGE_VAL;
+  /// The larger of those that count, raised by what rounding may hide if that could matter.
+  double score = HUGE_VAL;
+};
+
+/// Judges a solver's iterates by their recomputed residuals, and keeps the best one for each
+/// right-hand side.
+///
+/// The solver works on the equilibrated matrix, with each right-hand side brought near 1 by a power
+/// of two. `from_user` and `to_user` convert solutions.
+template <class T>
+class Referee {
+ public:
+  Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, Scaling scaling,
+          DenseRows<T> rhs, Tolerance tolerance);
+
+  Vectors<T> from_user(DenseRows<T> x) const;
+  DenseRows<T> to_user(const Vectors<T>& x) const;
+
+  /// Sets r = b - A x.
+  std::vector<Residuals> judge(const Vectors<T>& x, Vectors<T>& r);
+
+  /// The score to reach.
+  double target(std::size_t k) const { return sides_[k].target; }
+  bool satisfied(std::size_t k) const { return best_[k].score <= target(k); }
+
+  const Vectors<T>& best_x() const { return best_x_; }
+  const Residuals& best(std::size_t k) const { return best_[k]; }
+  /// Of the best iterates, the worst of each kind.
+  Residuals worst() const;
+
+  /// Whether the rounding of A x alone would explain the best iterate's score.
+  bool is_at_rounding_level(std::size_t k);
+
+  /// Saves or restores a solution, in the user's units.
+  void solution_field(const VectorArchive<T>& saved, const std::string& name, Vectors<T>& x) const;
+  /// A restored best iterate is judged anew unless `same_terms`.
+  void fields(const VectorArchive<T>& saved, bool same_terms);
+
+ private:
+  struct RightHandSide {
+    double unit;
+    bool is_zero;
+    double plain_norm;
+    double scaled_norm;
+    double target;
+  };
+
+  void form_residual(const Vectors<T>& x, Vectors<T>& r);
+  std::vector<Residuals> measure(const Vectors<T>& r) const;
+  std::vector<Residuals> rounding_noise(const Vectors<T>& x, const Vectors<T>& r);
+
+  const Communicator* comm_;
+  Queue* queue_;
+  Matrix<T>* matrix_;
+  Scaling scaling_;
+  bool both_norms_;
+  std::vector<RightHandSide> sides_;
+  Vectors<T> b_;
+  Buffer<double> plain_weights_;  ///< these turn the solver's residual into the user's two
+  Buffer<double> scaled_weights_;
+  Vectors<T> best_x_;
+  std::vector<Residuals> best_;
+};
+
+}  // namespace sparsec

@@ -1,0 +1,170 @@
+#include "sparse/solver/solver.hpp"
+
+#include <omp.h>
+
+#include "core/text.hpp"
+#include "sparse/preconditioners/exact_lu.hpp"
+
+namespace sparsec {
+namespace {
+
+/// "auto" takes on no factorisation that would keep one core for more than some minutes.
+constexpr double most_lu_flops = 1e12;
+
+/// A triangular solve runs on one thread, or on a GPU at a small part of its bandwidth.
+bool substitutes_slowly(const Communicator& comm, const Queue& queue, const SolverOptions& options) {
+  return options.sweeps == 0 && comm.any(queue.has_device() || omp_get_max_threads() > 4);
+}
+
+}  // namespace
+
+template <class T>
+Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system, const MatrixFacts& facts,
+                  RowOrder order, SolverOptions options)
+    : comm_(&comm), queue_(&queue), log_(&log), options_(std::move(options)), order_(std::move(order)),
+      rows_(std::move(system.matrix)), scaling_(scale_matrix(facts)), matrix_(comm, queue, rows_, options_.format),
+      referee_(comm, queue, matrix_, std::move(scaling_), std::move(system.rhs), options_.tolerance),
+      x_(referee_.from_user(std::move(system.initial))),
+      strategy_(facts, options_.choice, substitutes_slowly(comm, queue, options_)) {
+  options_.restart = std::min(options_.restart, facts.rows);
+  if (x_.count() * divide_up<std::size_t>(options_.restart, 8) > Vectors<T>::max_count) {
+    throw input_error("{} are too many to solve at once; split them over several runs", counted(x_.count(), "right-hand side"));
+  }
+  queue.pool().trim();  // of what the conversions took
+}
+
+template <class T>
+Scaling Solver<T>::scale_matrix(const MatrixFacts& facts) {
+  const bool needs_symmetry = options_.choice.method == "cg" || options_.choice.method == "minres";
+  const ScalingKind kind = facts.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
+  Scaling scaling = equilibrate(*comm_, rows_, options_.may_scale ? kind : ScalingKind::none);
+  is_scaled_ = comm_->any(!scaling.rows.empty());
+  if (is_scaled_) log_->info("the matrix is badly scaled, so it is equilibrated; the final residuals are those of the given system");
+  return scaling;
+}
+
+template <class T>
+void Solver<T>::start() {
+  const std::string grounds = strategy_.grounds();
+  if (!grounds.empty()) log_->info("auto: {}, so it takes {}", grounds, describe(strategy_.current()));
+  make_attempt();
+  if (attempt_) attempt_->start();
+  fall_back();
+}
+
+template <class T>
+void Solver<T>::make_attempt() {
+  attempt_.reset();
+  const auto& [method, name] = strategy_.current();
+  const bool definite = method == "cg" || method == "minres";
+  auto preconditioner = method == "direct" ? factor()
+          : make_preconditioner<T>(name, {*comm_, *queue_, *log_, rows_, order_, x_.count(), definite, options_.format.block.rows, options_.sweeps});
+  if (!preconditioner) return;
+  attempt_.emplace(typename Attempt<T>::Inputs{*comm_, *queue_, matrix_, referee_, x_}, method, std::move(preconditioner), options_.restart, iteration_);
+}
+
+template <class T>
+std::unique_ptr<Preconditioner<T>> Solver<T>::factor() {
+  SparseLu<T> lu(*comm_, rows_, options_.direct_memory);
+  lu_bytes_ = lu.needed_bytes();
+  if (lu.state() == LuState::factored || lu.state() == LuState::perturbed) {
+    return std::make_unique<ExactLu<T>>(*queue_, std::move(lu));
+  }
+  refusal_ = lu.state() == LuState::singular ? SolverStatus::singular : SolverStatus::too_large;
+  Vectors<T> r(x_.shape());
+  referee_.judge(x_, r);
+  return nullptr;
+}
+
+template <class T>
+std::span<const double> Solver<T>::advance(std::int64_t iterations) {
+  const auto residuals = attempt_->advance(std::min(iterations, options_.max_iterations - iteration_));
+  batch_residuals_.assign(residuals.begin(), residuals.end());
+  iteration_ = attempt_->iteration();
+  fall_back();
+  return batch_residuals_;
+}
+
+template <class T>
+void Solver<T>::fall_back() {
+  const auto lu_is_affordable = [&] {
+    const DirectCost cost = direct_cost(*comm_, rows_);
+    return cost.bytes <= options_.direct_memory && cost.flops <= most_lu_flops;
+  };
+  while (status() != SolverStatus::converged && iteration_ < options_.max_iterations && !strategy_.is_spent()) {
+    const SolverChoice failed = strategy_.current();
+    SolverStatus why = status();
+    if (why == SolverStatus::running) {
+      if (!attempt_->needs_more_than(strategy_.allowance(options_.max_iterations - iteration_))) return;
+      why = SolverStatus::too_slow;
+    }
+    const double needed = attempt_ ? attempt_->iterations_needed() : 0;
+    if (!strategy_.move_on(why, needed, lu_is_affordable) || strategy_.current() == failed) return;
+
+    log_->info("auto: {} {} at iteration {}, with a residual of {:.1e}; going on with {}", describe(failed), describe(why), iteration_,
+               referee_.worst().score, describe(strategy_.current()));
+    copy(*queue_, referee_.best_x(), x_);
+    make_attempt();
+    if (attempt_) attempt_->start();
+  }
+}
+
+template <class T>
+void Solver<T>::settle() {
+  if (status() == SolverStatus::running) attempt_->audit();
+}
+
+template <class T>
+std::optional<double> Solver<T>::condition_estimate() {
+  const bool is_sound = status() != SolverStatus::indefinite && status() != SolverStatus::not_finite;
+  return attempt_ && is_sound ? attempt_->condition_estimate() : std::nullopt;
+}
+
+template <class T>
+DenseRows<T> Solver<T>::solution() const {
+  DenseRows<T> x = referee_.to_user(referee_.best_x());
+  if (comm_->any(!std::ranges::all_of(x.values, [](T value) { return is_finite(value); }))) {
+    throw run_error("the solution is too large for {} precision; rescale b", sizeof(RealOf<T>) == 4 ? "single" : "double");
+  }
+  return order_.is_input_order() ? x : order_.to_input(x);
+}
+
+/// A recurrence can go on only if these are as they were.
+template <class T>
+std::string Solver<T>::terms() const {
+  const auto& [method, preconditioner] = strategy_.current();
+  const auto& [relative, absolute, both_norms] = options_.tolerance;
+  std::string text = fmt::format("{}, {}, rtol {}, atol {}, both norms {}, scaled {}", method, preconditioner, relative, absolute, both_norms, is_scaled_);
+  if (method == "gmres") text += fmt::format(", restart {}", options_.restart);
+  if (preconditioner == "point-block-jacobi") text += fmt::format(", block {}", options_.format.block.rows);
+  if (preconditioner == "ilu0") {
+    text += fmt::format(", sweeps {}, ranks {}, graph {}, block {}", options_.sweeps, comm_->size(), order_.by_graph(), options_.format.block.rows);
+  }
+  return text;
+}
+
+template <class T>
+void Solver<T>::fields(Archive& archive) {
+  const VectorArchive<T> saved{archive, *queue_, order_};
+  const std::string goal = fmt::format("{} {} {}", options_.tolerance.relative, options_.tolerance.absolute, options_.tolerance.both_norms);
+  strategy_.fields(archive, goal);
+  archive.value("iteration", iteration_);
+  std::string saved_terms = attempt_ ? terms() : "none";
+  archive.value("terms", saved_terms);
+  const bool goes_on = saved_terms == terms();
+
+  referee_.fields(saved, goes_on || !archive.restoring());
+  referee_.solution_field(saved, "x", x_);
+  if (archive.restoring()) make_attempt();
+  if (attempt_ && goes_on) {
+    attempt_->fields(saved);
+  } else if (attempt_) {
+    attempt_->start();
+  }
+  if (archive.restoring()) fall_back();
+}
+
+#define SPARSEC_INSTANTIATE(T) template class Solver<T>;
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
+
+}  // namespace sparsec

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "sparse/linear_system.hpp"
+#include "sparse/solver/attempt.hpp"
+#include "sparse/solver/strategy.hpp"
+
+namespace sparsec {
+
+/// Solves A X = B in batches of iterations. Where the options leave a choice open, it makes one, falls
+/// back on others when that fails, and says so in the log. All ranks call each method together.
+template <class T>
+class Solver {
+ public:
+  /// The system is in the order in which the ranks work on it. Call `start` next, or restore the fields.
+  Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system, const MatrixFacts& facts,
+         RowOrder order, SolverOptions options);
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+  ~Solver() = default;
+
+  void start();
+
+  /// Runs at most so many iterations, and returns the estimated relative residual after each.
+  std::span<const double> advance(std::int64_t iterations);
+
+  /// Has the present iterate judged, before a solve that is still running is ended.
+  void settle();
+
+  SolverStatus status() const { return attempt_ ? attempt_->status() : refusal_; }
+  std::int64_t iteration() const { return iteration_; }
+  const Strategy& strategy() const { return strategy_; }
+  const Referee<T>& referee() const { return referee_; }
+  const std::string& format_name() const { return matrix_.format_name(); }
+  bool is_scaled() const { return is_scaled_; }
+  /// What the latest LU factorisation was predicted to take.
+  double lu_bytes() const { return lu_bytes_; }
+  std::optional<double> condition_estimate();
+
+  /// The best one for each right-hand side, in the input's order.
+  DenseRows<T> solution() const;
+
+  /// If a restored solve had another method, preconditioner or tolerance, it starts again from its x.
+  void fields(Archive& archive);
+
+ private:
+  Scaling scale_matrix(const MatrixFacts& facts);
+  void make_attempt();
+  std::unique_ptr<Preconditioner<T>> factor();
+  /// Moves on while the current choice has failed or is too slow, and there is another.
+  void fall_back();
+  std::string terms() const;
+
+  const Communicator* comm_;
+  Queue* queue_;
+  Log* log_;
+  SolverOptions options_;
+  RowOrder order_;
+  MatrixRows<T> rows_;  ///< for the preconditioners
+  bool is_scaled_ = false;
+  Scaling scaling_;  ///< until the referee takes it
+  Matrix<T> matrix_;
+  Referee<T> referee_;
+  Vectors<T> x_;
+  Strategy strategy_;
+  std::optional<Attempt<T>> attempt_;
+  SolverStatus refusal_ = SolverStatus::running;  ///< why there is no attempt
+  std::int64_t iteration_ = 0;
+  double lu_bytes_ = 0;
+  std::vector<double> batch_residuals_;
+};
+
+}  // namespace sparsec
