@@ -36,10 +36,21 @@ struct CheckFlags {
   std::optional<int> ranks;
 };
 
+struct ConvertFlags {
+  std::string from;
+  std::string to;
+  std::optional<std::string> format;
+  bool force = false;
+};
+
 ExitCode run_command(const Communicator& world, const RunFlags& flags);
 ExitCode solve_command(const Communicator& world, const SolveFlags& flags);
 ExitCode check_command(const Communicator& world, const CheckFlags& flags);
 ExitCode info_command(const Communicator& world, const std::optional<std::string>& file);
+ExitCode convert_command(const Communicator& world, const ConvertFlags& flags);
+
+/// For commands with no config: ranks that share a node do not each start a thread on every core.
+void use_own_cores(const Communicator& world);
 
 /// A log that speaks on the root alone.
 inline Log root_log(const Communicator& world, std::FILE* reports = stdout) {

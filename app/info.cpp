@@ -1,3 +1,5 @@
+#include <omp.h>
+
 #include "app/commands.hpp"
 #include "comm/resources.hpp"
 #include "core/text.hpp"
@@ -30,9 +32,14 @@ void describe_ranks(const Communicator& world, Log& log) {
 
 }  // namespace
 
+void use_own_cores(const Communicator& world) {
+  omp_set_num_threads(Resources(world).default_threads());
+}
+
 ExitCode info_command(const Communicator& world, const std::optional<std::string>& file) {
   Log log = root_log(world);
   if (file) {
+    use_own_cores(world);
     describe_file(world, *file, log);
   } else {
     describe_ranks(world, log);

@@ -25,13 +25,16 @@ CLI::App* add_run(CLI::App& app, RunFlags& flags) {
 
 CLI::App* add_solve(CLI::App& app, SolveFlags& flags) {
   CLI::App* solve = app.add_subcommand("solve", "Solve A x = b, with no config or folder");
-  solve->add_option("matrix", flags.matrix, "A Matrix Market file")->required();
-  solve->add_option("--rhs", flags.rhs, "b: a file, ones (the default) or row-sums");
+  solve->add_option("matrix", flags.matrix, "A Matrix Market, Harwell-Boeing, PETSc or HDF5 file")
+      ->required();
+  solve->add_option("--rhs", flags.rhs,
+                    "b: a file, ones or row-sums; by default the matrix file's, or ones");
   solve->add_option("--initial", flags.initial, "A first guess at x")->type_name("FILE");
   solve->add_option("-o,--output", flags.output, "Where to save x: .mtx, .hdf5 or plain numbers")
       ->type_name("FILE");
-  solve->add_option("--method", flags.method, "auto or cg");
-  solve->add_option("--preconditioner", flags.preconditioner, "auto, none or jacobi");
+  solve->add_option("--method", flags.method, "auto, cg, minres, bicgstab, gmres or direct");
+  solve->add_option("--preconditioner", flags.preconditioner,
+                    "auto, none, jacobi, point-block-jacobi or ilu0");
   solve->add_option("--rtol", flags.rtol, "The relative residual to reach; 1e-8 by default")
       ->type_name("NUMBER");
   add_overrides(*solve, flags.overrides);
@@ -48,6 +51,18 @@ CLI::App* add_check(CLI::App& app, CheckFlags& flags) {
   return check;
 }
 
+CLI::App* add_convert(CLI::App& app, ConvertFlags& flags) {
+  CLI::App* convert = app.add_subcommand("convert", "Write a matrix or vectors in another format");
+  convert->add_option("in", flags.from, "A file in any format that sparsec reads")->required();
+  convert->add_option("out", flags.to, "A .mtx, .mtx.gz, .h5, .petsc, .rb or .txt file")
+      ->required();
+  convert
+      ->add_option("--to", flags.format, "matrix-market, hdf5, petsc, rutherford-boeing or numbers")
+      ->type_name("FORMAT");
+  convert->add_flag("--force", flags.force, "Replace the output if it exists");
+  return convert;
+}
+
 ExitCode dispatch(const Communicator& world, int argc, char** argv) {
   CLI::App app("Gravitational N-body simulation and sparse linear solves, on CPUs and GPUs.",
                "sparsec");
@@ -56,13 +71,15 @@ ExitCode dispatch(const Communicator& world, int argc, char** argv) {
   RunFlags run_flags;
   SolveFlags solve_flags;
   CheckFlags check_flags;
+  ConvertFlags convert_flags;
   std::optional<std::string> file;
   const CLI::App* run = add_run(app, run_flags);
   const CLI::App* solve = add_solve(app, solve_flags);
   const CLI::App* check = add_check(app, check_flags);
+  const CLI::App* convert = add_convert(app, convert_flags);
   CLI::App* info =
       app.add_subcommand("info", "Show the ranks' cores and GPUs, or what a file holds");
-  info->add_option("file", file, "A matrix, particle table, snapshot, solution or checkpoint");
+  info->add_option("file", file, "A matrix, vectors, a particle table, snapshot or checkpoint");
 
   try {
     app.parse(argc, argv);
@@ -76,8 +93,9 @@ ExitCode dispatch(const Communicator& world, int argc, char** argv) {
   if (run->parsed()) return run_command(world, run_flags);
   if (solve->parsed()) return solve_command(world, solve_flags);
   if (check->parsed()) return check_command(world, check_flags);
+  if (convert->parsed()) return convert_command(world, convert_flags);
   if (info->parsed()) return info_command(world, file);
-  throw input_error("name a command: run, solve, check or info; see sparsec --help");
+  throw input_error("name a command: run, solve, check, info or convert; see sparsec --help");
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "driver/describe_file.hpp"
 
+#include <array>
+
 #include "core/text.hpp"
 #include "driver/summary.hpp"
 #include "io/checkpoint.hpp"
 #include "nbody/files/snapshot.hpp"
 #include "nbody/files/table_reader.hpp"
-#include "sparse/files/market_header.hpp"
-#include "sparse/files/market_reader.hpp"
+#include "sparse/files/matrix_file.hpp"
+#include "sparse/files/typed_rows.hpp"
 #include "sparse/matrix_facts.hpp"
 
 namespace sparsec {
@@ -20,15 +22,8 @@ void describe_checkpoint(const Communicator& comm, const Path& path, Log& log) {
   for (const auto& [key, value] : settings.value_or(Record())) log.info("  {} = {}", key, value);
 }
 
-void describe_hdf5(const Path& path, Log& log) {
+void describe_snapshot(const Path& path, Log& log) {
   const Hdf5Reader file(path);
-  if (file.has("x")) {
-    log.info("solution with {}", counted(file.row_count("x"), "row"));
-    return;
-  }
-  if (!file.has("Header")) {
-    throw input_error("{} is an HDF5 file, but no checkpoint, snapshot or solution", path.string());
-  }
   log.info("snapshot at time {}", read_snapshot_time(path));
   for (int type = 0; type < particle_types; ++type) {
     const std::string group = fmt::format("PartType{}", type);
@@ -37,21 +32,57 @@ void describe_hdf5(const Path& path, Log& log) {
   }
 }
 
-void describe_matrix(const Communicator& comm, const Path& path, Log& log) {
-  const TextFile file(comm, path);
-  const MarketHeader header = read_market_header(file, log);
-  log.info("Matrix Market file, {} by {}, with {} stored", header.rows, header.columns,
-           counted(header.entries, "entry"));
-  if (header.rows != header.columns || header.rows == 0) return;
-
-  Log silent;  // the header's notes are already given
-  const MatrixFacts facts = examine(comm, read_matrix<double>(comm, path, silent));
-  log.info("  {}, {:.1f} per row", counted(facts.nonzeros, "nonzero"),
-           static_cast<double>(facts.nonzeros) / static_cast<double>(facts.rows));
-  const char* const otherwise = facts.triangular ? "triangular" : "not symmetric";
-  log.info("  {}", facts.symmetric() ? "symmetric" : otherwise);
+void describe_square(const MatrixFacts& facts, bool complex, Log& log) {
+  const std::string_view symmetric = complex ? "Hermitian" : "symmetric";
+  if (facts.triangular) {
+    log.info("  triangular");
+  } else {
+    log.info("  {}{}", facts.symmetric() ? "" : "not ", symmetric);
+  }
   if (facts.zero_diagonal) {
     log.info("  the diagonal has zeros, the first in row {}", *facts.zero_diagonal + 1);
+  }
+}
+
+void describe_outline(const Outline& outline, Log& log) {
+  constexpr std::array fields{"real", "integer", "pattern", "complex"};
+  const std::string_view field = fields.at(static_cast<std::size_t>(outline.field));
+  if (outline.holds_vectors()) {
+    log.info("{}: {} of {}, {}", outline.format, counted(outline.columns, "vector"),
+             counted(outline.rows, "row"), field);
+  } else {
+    log.info("{}: matrix of {} by {}, {} {}, with {} stored", outline.format, outline.rows,
+             outline.columns, field, name_of(outline.symmetry), counted(outline.entries, "entry"));
+  }
+  if (outline.block_size) log.info("  blocks of {0} by {0}", *outline.block_size);
+  if (outline.rhs_count > 0) {
+    log.info("  carries {}{}", counted(outline.rhs_count, "right-hand side"),
+             outline.has_guess ? " and a first guess" : "");
+  }
+}
+
+/// Reads all of the file, so that it also serves to check one.
+void describe_matrix(const Communicator& comm, const Path& path, Log& log) {
+  const auto file = open_matrix_file(comm, path, Role::unknown, log);
+  const Outline& outline = file->outline();
+  describe_outline(outline, log);
+  if (outline.rhs_count > 0) file->read(comm, Role::rhs);
+  if (outline.has_guess) file->read(comm, Role::guess);
+  StoredRows rows = file->read(comm);
+  if (outline.holds_vectors() || outline.rows == 0) return;
+
+  rows.make_compressed();
+  const GlobalIndex nonzeros = comm.sum(std::ssize(rows.columns));
+  log.info("  {}, {:.1f} per row", counted(nonzeros, "nonzero"),
+           static_cast<double>(nonzeros) / static_cast<double>(outline.rows));
+  if (outline.rows != outline.columns) {
+    log.info("  not square, so it can be converted but not solved");
+  } else if (outline.complex()) {
+    describe_square(examine(comm, as_matrix<Complex>(comm, std::move(rows), outline.place)), true,
+                    log);
+  } else {
+    describe_square(examine(comm, as_matrix<double>(comm, std::move(rows), outline.place)), false,
+                    log);
   }
 }
 
@@ -85,10 +116,10 @@ void describe_table(const Communicator& comm, const Path& path, Log& log) {
 void describe_file(const Communicator& comm, const Path& path, Log& log) {
   if (is_checkpoint(path)) {
     describe_checkpoint(comm, path, log);
-  } else if (MappedFile(path).contents().starts_with("\x89HDF")) {
-    describe_hdf5(path, log);
-  } else if (path.extension() == ".mtx" || has_market_banner(TextFile(comm, path).text())) {
+  } else if (contents_of(comm, path) == Contents::matrix_or_vectors) {
     describe_matrix(comm, path, log);
+  } else if (MappedFile(path).contents().starts_with("\x89HDF")) {
+    describe_snapshot(path, log);
   } else {
     describe_table(comm, path, log);
   }

@@ -1,5 +1,5 @@
 sparsec_layer(io
-  SOURCES archive.cpp checkpoint.cpp checksum.cpp files.cpp hdf5_reader.cpp hdf5_writer.cpp
-          text_file.cpp
+  SOURCES archive.cpp checkpoint.cpp checksum.cpp files.cpp gzip.cpp hdf5_arrays.cpp
+          hdf5_reader.cpp hdf5_writer.cpp input.cpp tar.cpp text_file.cpp text_scan.cpp
   ON sparsec_comm
   USES HDF5::HDF5 ZLIB::ZLIB)

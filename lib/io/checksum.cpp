@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include "io/input.hpp"
+
 namespace sparsec {
 
 Checksum Checksum::of(std::span<const std::byte> bytes) {
@@ -11,10 +13,14 @@ Checksum Checksum::of(std::span<const std::byte> bytes) {
 Checksum Checksum::of_file(const Communicator& comm, const Path& path, std::size_t offset) {
   Checksum share;
   comm.agree([&] {
-    const MappedFile file(path);
-    const std::string_view rest = file.contents().substr(std::min(offset, file.contents().size()));
-    const Partition shares = Partition::even(std::ssize(rest), comm.size());
-    share = of(rest.substr(shares.begin(comm.rank()), shares.count(comm.rank())));
+    constexpr GlobalIndex block_bytes = 1 << 20;
+    const auto file = open_input(path);
+    const GlobalIndex length = std::max<GlobalIndex>(file->size() - static_cast<Offset>(offset), 0);
+    const Partition shares = Partition::even(length, comm.size());
+    const GlobalIndex end = shares.end(comm.rank());
+    for (GlobalIndex at = shares.begin(comm.rank()); at < end; at += block_bytes) {
+      share = share + of(file->bytes(offset + at, std::min(block_bytes, end - at)));
+    }
   });
   return comm.sum(share);
 }

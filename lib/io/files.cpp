@@ -47,7 +47,7 @@ void discard(const Path& path) {
 
 }  // namespace
 
-MappedFile::MappedFile(const Path& path) {
+int open_for_reading(const Path& path) {
   const auto refusal = [&](std::string_view cause) {
     return input_error("cannot read {}: {}", path.string(), cause);
   };
@@ -59,11 +59,18 @@ MappedFile::MappedFile(const Path& path) {
 
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw refusal(std::strerror(errno));
+  return descriptor;
+}
+
+MappedFile::MappedFile(const Path& path) {
+  const int descriptor = open_for_reading(path);
   size_ = static_cast<std::size_t>(lseek(descriptor, 0, SEEK_END));
   if (size_ > 0) data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
   const int cause = errno;
   close(descriptor);
-  if (data_ == MAP_FAILED) throw refusal(std::strerror(cause));
+  if (data_ == MAP_FAILED) {
+    throw input_error("cannot read {}: {}", path.string(), std::strerror(cause));
+  }
 }
 
 MappedFile::~MappedFile() {
@@ -117,12 +124,19 @@ void write_then_publish(const Communicator& comm, const Path& path,
   }
 }
 
-void write_text_together(const Communicator& comm, const Path& path, std::string_view text) {
-  const GlobalIndex offset = comm.partition_of(text.size()).begin(comm.rank());
+void write_sections(const Communicator& comm, const Path& path,
+                    std::span<const std::string> sections) {
+  std::vector<std::uint64_t> offsets;
+  std::uint64_t length = 0;
+  for (const std::string& section : sections) {
+    const Partition bytes = comm.partition_of(section.size());
+    offsets.push_back(length + bytes.begin(comm.rank()));
+    length += bytes.total();
+  }
   write_then_publish(comm, path, [&](const Path& partial) {
     comm.agree([&] {
       OutputFile file(partial);
-      file.write_at(offset, text);
+      for (std::size_t k = 0; k < sections.size(); ++k) file.write_at(offsets[k], sections[k]);
       file.sync();
     });
   });

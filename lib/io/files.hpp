@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "comm/communicator.hpp"
@@ -13,6 +14,9 @@
 namespace sparsec {
 
 using Path = std::filesystem::path;
+
+/// The descriptor of a plain file, for the caller to close. Anything else is refused.
+int open_for_reading(const Path& path);
 
 /// A whole input file, mapped into memory. Only the parts that are touched are read.
 class MappedFile {
@@ -63,8 +67,10 @@ Path partial_path(const Path& path);
 void write_then_publish(const Communicator& comm, const Path& path,
                         const std::function<void(const Path& partial)>& fill);
 
-/// Writes every rank's text into one file, in rank order.
-void write_text_together(const Communicator& comm, const Path& path, std::string_view text);
+/// Writes one file from all ranks: every rank's first section in rank order, then every rank's
+/// second, and so on. All must give as many sections.
+void write_sections(const Communicator& comm, const Path& path,
+                    std::span<const std::string> sections);
 
 /// Replaces a file in one step, from one rank.
 void write_text(const Path& path, std::string_view text);

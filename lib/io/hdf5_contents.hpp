@@ -10,7 +10,8 @@
 
 namespace sparsec {
 
-enum class Element { int32, uint32, int64, uint64, float32, float64, text };
+/// complex128 is the compound {r, i} of two doubles, as h5py has it.
+enum class Element { int32, uint32, int64, uint64, float32, float64, complex128, text };
 
 template <class T>
 constexpr Element element_of() {

@@ -72,7 +72,7 @@ inline Handle file_access() {
   return access;
 }
 
-/// For numbers only.
+/// For real numbers only.
 inline hid_t native_type(Element element) {
   switch (element) {
     case Element::int32:
@@ -88,6 +88,14 @@ inline hid_t native_type(Element element) {
     default:
       return H5T_NATIVE_DOUBLE;
   }
+}
+
+/// Two doubles. HDF5 matches the parts of a compound by their names.
+inline Handle complex_type(const std::string& real = "r", const std::string& imaginary = "i") {
+  Handle type(H5Tcreate(H5T_COMPOUND, 2 * sizeof(double)));
+  check(H5Tinsert(type.get(), real.c_str(), 0, H5T_NATIVE_DOUBLE));
+  check(H5Tinsert(type.get(), imaginary.c_str(), sizeof(double), H5T_NATIVE_DOUBLE));
+  return type;
 }
 
 inline Handle space_of(std::span<const hsize_t> extents) {

@@ -58,8 +58,10 @@ std::uint64_t reserve(const Handle& file, const Hdf5Contents::Dataset& dataset,
   const Handle space = hdf5::space_of(std::span(shape).first(dataset.is_table ? 2 : 1));
   const Path path(dataset.path);
   const Handle group = open_group(file, path.parent_path());
-  const Handle created(H5Dcreate2(group.get(), path.filename().c_str(),
-                                  hdf5::native_type(dataset.shape.element), space.get(),
+  const Element element = dataset.shape.element;
+  const Handle type = element == Element::complex128 ? hdf5::complex_type()
+                                                     : Handle(H5Tcopy(hdf5::native_type(element)));
+  const Handle created(H5Dcreate2(group.get(), path.filename().c_str(), type.get(), space.get(),
                                   H5P_DEFAULT, creation.get(), H5P_DEFAULT));
   if (extent.checksum) {
     Hdf5Contents own;

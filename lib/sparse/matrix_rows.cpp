@@ -7,6 +7,61 @@
 #include "comm/exchange.hpp"
 
 namespace sparsec {
+namespace {
+
+/// Returns whether a column is there twice.
+template <class T>
+bool sort_row(std::span<GlobalIndex> columns, std::span<T> values,
+              std::vector<std::pair<GlobalIndex, std::size_t>>& order, std::vector<T>& unsorted) {
+  if (std::ranges::adjacent_find(columns, std::greater_equal()) == columns.end()) return false;
+  order.clear();
+  for (const GlobalIndex column : columns) order.emplace_back(column, order.size());
+  std::sort(order.begin(), order.end());
+  unsorted.assign(values.begin(), values.end());
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    columns[k] = order[k].first;
+    values[k] = unsorted[order[k].second];
+  }
+  return std::ranges::adjacent_find(columns) != columns.end();
+}
+
+}  // namespace
+
+template <class T>
+void sort_and_merge(HostArray<std::size_t>& row_starts, HostArray<GlobalIndex>& columns,
+                    HostArray<T>& values) {
+  const std::size_t rows = row_starts.size() - 1;
+  bool repeats = false;
+#pragma omp parallel reduction(|| : repeats) if (columns.size() > 100000)
+  {
+    std::vector<std::pair<GlobalIndex, std::size_t>> order;
+    std::vector<T> unsorted;
+#pragma omp for schedule(dynamic, 4096)
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::size_t first = row_starts[row];
+      const std::size_t length = row_starts[row + 1] - first;
+      repeats |= sort_row(std::span(columns).subspan(first, length),
+                          std::span(values).subspan(first, length), order, unsorted);
+    }
+  }
+  if (!repeats) return;
+
+  std::size_t kept = 0;
+  std::size_t entry = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (; entry < row_starts[row + 1]; ++entry) {
+      if (kept > row_starts[row] && columns[kept - 1] == columns[entry]) {
+        values[kept - 1] += values[entry];
+      } else {
+        columns[kept] = columns[entry];
+        values[kept++] = values[entry];
+      }
+    }
+    row_starts[row + 1] = kept;
+  }
+  columns.resize(kept);
+  values.resize(kept);
+}
 
 template <class T>
 MatrixRows<T> assemble(const Communicator& comm, GlobalIndex rows, std::vector<Entry<T>> entries) {
@@ -15,35 +70,20 @@ MatrixRows<T> assemble(const Communicator& comm, GlobalIndex rows, std::vector<E
   entries = redistribute(comm, std::move(entries),
                          [&](const Entry<T>& entry) { return partition.owner(entry.row); });
 
-  // A counting sort by row. Afterwards ends[row] is where that row ends.
-  std::vector<std::size_t> ends(partition.count(comm.rank()), 0);
-  for (const Entry<T>& entry : entries) ++ends[entry.row - first_row];
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
-  std::vector<std::pair<GlobalIndex, T>> by_row(entries.size());
+  // A counting sort, in which starts[row + 1] runs from the row's start to its end.
+  MatrixRows<T> matrix{partition, first_row};
+  auto& starts = matrix.row_starts;
+  starts.assign(partition.count(comm.rank()) + 1, 0);
+  for (const Entry<T>& entry : entries) ++starts[entry.row - first_row + 1];
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
+  matrix.columns.resize(entries.size());
+  matrix.values.resize(entries.size());
   for (const Entry<T>& entry : entries) {
-    by_row[ends[entry.row - first_row]++] = {entry.column, entry.value};
+    const std::size_t at = starts[entry.row - first_row + 1]++;
+    matrix.columns[at] = entry.column;
+    matrix.values[at] = entry.value;
   }
-  entries = std::vector<Entry<T>>();
-
-  MatrixRows<T> matrix{partition, first_row, {0}};
-  matrix.columns.reserve(by_row.size());
-  matrix.values.reserve(by_row.size());
-  std::size_t start = 0;
-  for (const std::size_t end : ends) {
-    const auto row = std::span(by_row).subspan(start, end - start);
-    const auto column_of = [](const auto& entry) { return entry.first; };
-    if (!std::ranges::is_sorted(row, {}, column_of)) std::ranges::stable_sort(row, {}, column_of);
-    for (const auto& [column, value] : row) {
-      if (matrix.columns.size() > matrix.row_starts.back() && matrix.columns.back() == column) {
-        matrix.values.back() += value;
-      } else {
-        matrix.columns.push_back(column);
-        matrix.values.push_back(value);
-      }
-    }
-    matrix.row_starts.push_back(matrix.columns.size());
-    start = end;
-  }
+  sort_and_merge(starts, matrix.columns, matrix.values);
   return matrix;
 }
 
@@ -56,8 +96,9 @@ std::vector<T> row_sums(const MatrixRows<T>& matrix) {
   return sums;
 }
 
-#define SPARSEC_INSTANTIATE(T)                                                              \
-  template MatrixRows<T> assemble(const Communicator&, GlobalIndex, std::vector<Entry<T>>); \
+#define SPARSEC_INSTANTIATE(T)                                                                   \
+  template MatrixRows<T> assemble(const Communicator&, GlobalIndex, std::vector<Entry<T>>);      \
+  template void sort_and_merge(HostArray<std::size_t>&, HostArray<GlobalIndex>&, HostArray<T>&); \
   template std::vector<T> row_sums(const MatrixRows<T>&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 

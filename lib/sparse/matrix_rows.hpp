@@ -53,6 +53,11 @@ void lay_out_rows(std::span<Index> starts, const Length& length) {
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 }
 
+/// Makes the columns of each compressed row rise, and adds entries at one place in the order given.
+template <class T>
+void sort_and_merge(HostArray<std::size_t>& row_starts, HostArray<GlobalIndex>& columns,
+                    HostArray<T>& values);
+
 /// Sends each entry to the rank that owns its row. Entries at the same place are added, in the
 /// order of the ranks that gave them.
 template <class T>

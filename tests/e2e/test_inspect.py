@@ -52,6 +52,29 @@ def test_info_counts_as_scipy_does(data, name):
     assert ("not symmetric" in printed) == ((matrix != matrix.T).nnz > 0)
 
 
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("matrices/mahindas.rua", ["Harwell-Boeing: matrix of 1258 by 1258", "55 right-hand sides"]),
+        ("matrices/mhd1280b.tar.gz", ["Rutherford-Boeing", "complex hermitian", "  Hermitian"]),
+        ("matrices/tiny_system_with_x0", ["PETSc", "1 right-hand side and a first guess"]),
+        ("matrices/matr33.txt", ["blocks of 3 by 3"]),
+        ("formats/2col_array.mtx", ["2 vectors of 3 rows, real"]),
+        ("formats/a0.mtx", ["matrix of 0 by 0, pattern general"]),
+    ],
+)
+def test_info_describes_every_format(data, name, expected):
+    printed = sparsec("info", data / name).stdout
+    assert all(words in printed for words in expected), printed
+
+
+def test_info_describes_what_cannot_be_solved():
+    Path("a").write_text("%%MatrixMarket matrix coordinate integer general\n2 3 1\n1 3 7\n")
+    assert "not square" in sparsec("info", "a").stdout
+    Path("b").write_text("1.5\n2\n3\n")
+    assert "bare numbers: 1 vector of 3 rows" in sparsec("info", "b").stdout
+
+
 def test_the_manual_lists_exactly_the_keys_of_the_schema():
     schema = (ROOT / "lib/driver/config/schema.cpp").read_text()
     manual = (ROOT / "docs/configuration.md").read_text()

@@ -1,5 +1,22 @@
 target_sources(sparsec_sparse PRIVATE
+  ../index_arrays.cpp
+  archive_reader.cpp
+  boeing_reader.cpp
+  boeing_writer.cpp
+  convert.cpp
+  entry_blocks.cpp
+  file_arrays.cpp
+  fortran_cards.cpp
+  hdf5_matrix_reader.cpp
+  hdf5_matrix_writer.cpp
   load_system.cpp
   market_header.cpp
   market_reader.cpp
+  matrix_file.cpp
+  number_table.cpp
+  petsc_reader.cpp
+  petsc_writer.cpp
+  stored_rows.cpp
+  text_writer.cpp
+  typed_rows.cpp
   vector_writer.cpp)

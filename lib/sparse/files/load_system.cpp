@@ -1,36 +1,138 @@
 #include "sparse/files/load_system.hpp"
 
-#include "sparse/files/market_reader.hpp"
+#include "core/text.hpp"
+#include "sparse/files/matrix_file.hpp"
+#include "sparse/files/typed_rows.hpp"
 
 namespace sparsec {
+namespace {
 
-bool holds_complex_values(const Communicator& /*comm*/, const SystemSource& source) {
-  const Model* model = std::get_if<Model>(&source.matrix);
-  return model != nullptr && outline_of(*model).complex;
+bool wants_stored_rhs(const SystemSource& source) {
+  const BuiltRhs* built = std::get_if<BuiltRhs>(&source.rhs);
+  return built != nullptr && *built == BuiltRhs::stored_or_ones;
+}
+
+void require_solvable(const Outline& matrix) {
+  if (matrix.rows != matrix.columns || matrix.rows == 0) {
+    throw input_error("{}: the matrix is {} by {}, but must be square, with at least one row",
+                      matrix.place, matrix.rows, matrix.columns);
+  }
+  if (matrix.rows / 2 > matrix.entries) {
+    throw input_error("{}: {} cannot fill {}, so the matrix is singular", matrix.place,
+                      counted(matrix.entries, "entry"), counted(matrix.rows, "row"));
+  }
+}
+
+/// Of a file that is given for its vectors, but may hold a matrix that comes with some.
+Role part_for(Role role, const Outline& outline) {
+  const bool is_carried = role == Role::rhs ? outline.rhs_count > 0 : outline.has_guess;
+  return is_carried ? role : Role::matrix;
+}
+
+bool has_complex_vectors(const Communicator& comm, const Path& path, Role role) {
+  Log silent;
+  const auto file = open_matrix_file(comm, path, role, silent);
+  const Outline& outline = file->outline();
+  return part_for(role, outline) == role ? outline.complex_vectors : outline.complex();
+}
+
+/// One vector may also lie flat, as a row.
+StoredRows read_vectors(const Communicator& comm, MatrixFile& file, Role role, GlobalIndex rows) {
+  const Outline& outline = file.outline();
+  const auto require_fit = [&](GlobalIndex height, GlobalIndex width) {
+    if ((height == rows && width > 0) || (height == 1 && width == rows)) return;
+    throw input_error("{}: the {} is {} by {}, but the matrix has {}", outline.place,
+                      role == Role::rhs ? "right-hand side" : "first guess", height, width,
+                      counted(rows, "row"));
+  };
+  const Role part = part_for(role, outline);
+  if (part == Role::matrix) require_fit(outline.rows, outline.columns);
+  StoredRows stored = file.read(comm, part);
+  require_fit(stored.height(), stored.width);
+  if (stored.height() == rows) return stored;
+  const EntryShape upright{outline.place, rows, 1, stored.values.complex};
+  return transposed(comm, upright, std::move(stored));
+}
+
+template <class T>
+DenseRows<T> vectors_from(const Communicator& comm, MatrixFile& file, Role role, GlobalIndex rows) {
+  return as_vectors<T>(comm, read_vectors(comm, file, role, rows), file.outline().place);
+}
+
+/// One guess serves for all right-hand sides.
+template <class T>
+DenseRows<T> guess_from(const Communicator& comm, MatrixFile& file, GlobalIndex rows,
+                        std::size_t width) {
+  DenseRows<T> guess = vectors_from<T>(comm, file, Role::guess, rows);
+  if (guess.width == width) return guess;
+  if (guess.width != 1) {
+    throw input_error("{}: the first guess has {} columns, but the right-hand side has {}",
+                      file.outline().place, guess.width, width);
+  }
+  DenseRows<T> repeated{width};
+  for (const T& value : guess.values) repeated.values.insert(repeated.values.end(), width, value);
+  return repeated;
+}
+
+}  // namespace
+
+bool holds_complex_values(const Communicator& comm, const SystemSource& source) {
+  if (const Path* path = std::get_if<Path>(&source.matrix)) {
+    Log silent;
+    const Outline matrix = open_matrix_file(comm, *path, Role::matrix, silent)->outline();
+    if (matrix.complex()) return true;
+    if (wants_stored_rhs(source) && matrix.rhs_count > 0 && matrix.complex_vectors) return true;
+  } else if (outline_of(std::get<Model>(source.matrix)).complex) {
+    return true;
+  }
+  const Path* rhs = std::get_if<Path>(&source.rhs);
+  return (rhs != nullptr && has_complex_vectors(comm, *rhs, Role::rhs)) ||
+         (source.initial && has_complex_vectors(comm, *source.initial, Role::guess));
 }
 
 template <class T>
 LoadedSystem<T> load_system(const Communicator& comm, const SystemSource& source, Log& log) {
-  const Path* matrix_file = std::get_if<Path>(&source.matrix);
-  LinearSystem<T> system{matrix_file != nullptr
-                             ? read_matrix<T>(comm, *matrix_file, log)
-                             : model_matrix<T>(comm, std::get<Model>(source.matrix))};
-  const GlobalIndex rows = system.matrix.partition.total();
-
-  if (const Path* file = std::get_if<Path>(&source.rhs)) {
-    system.rhs.values = read_vector<T>(comm, *file, rows, log);
-  } else if (std::get<BuiltRhs>(source.rhs) == BuiltRhs::row_sums) {
-    system.rhs.values = row_sums(system.matrix);
-  } else {
-    system.rhs.values.assign(system.matrix.size(), T{1});
+  const Model* model = std::get_if<Model>(&source.matrix);
+  std::unique_ptr<MatrixFile> file;
+  if (model == nullptr) {
+    file = open_matrix_file(comm, std::get<Path>(source.matrix), Role::matrix, log);
+    require_solvable(file->outline());
+  }
+  LoadedSystem<T> loaded{{model != nullptr
+                              ? model_matrix<T>(comm, *model)
+                              : as_matrix<T>(comm, file->read(comm), file->outline().place)}};
+  if (model == nullptr) {
+    loaded.block_size = file->outline().block_size;
+    loaded.rhs_is_stored = wants_stored_rhs(source) && file->outline().rhs_count > 0;
+  } else if (const int block_size = outline_of(*model).block_size; block_size > 1) {
+    loaded.block_size = block_size;
   }
 
-  system.initial.values = source.initial ? read_vector<T>(comm, *source.initial, rows, log)
-                                         : std::vector<T>(system.matrix.size());
-  return {std::move(system)};
+  auto& [matrix, rhs, initial] = loaded.system;
+  const GlobalIndex rows = matrix.partition.total();
+  if (const Path* path = std::get_if<Path>(&source.rhs)) {
+    rhs = vectors_from<T>(comm, *open_matrix_file(comm, *path, Role::rhs, log), Role::rhs, rows);
+  } else if (loaded.rhs_is_stored) {
+    rhs = vectors_from<T>(comm, *file, Role::rhs, rows);
+  } else if (std::get<BuiltRhs>(source.rhs) == BuiltRhs::row_sums) {
+    rhs.values = row_sums(matrix);
+  } else {
+    rhs.values.assign(matrix.size(), T{1});
+  }
+
+  if (source.initial) {
+    initial = guess_from<T>(comm, *open_matrix_file(comm, *source.initial, Role::guess, log), rows,
+                            rhs.width);
+  } else if (loaded.rhs_is_stored && file->outline().has_guess) {
+    initial = guess_from<T>(comm, *file, rows, rhs.width);
+  } else {
+    initial = {rhs.width, std::vector<T>(rhs.values.size())};
+  }
+  return loaded;
 }
 
-template LoadedSystem<float> load_system(const Communicator&, const SystemSource&, Log&);
-template LoadedSystem<double> load_system(const Communicator&, const SystemSource&, Log&);
+#define SPARSEC_INSTANTIATE(T) \
+  template LoadedSystem<T> load_system(const Communicator&, const SystemSource&, Log&);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

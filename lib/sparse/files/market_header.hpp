@@ -3,33 +3,25 @@
 #include <optional>
 #include <string_view>
 
-#include "core/log.hpp"
-#include "core/sizes.hpp"
-#include "io/text_file.hpp"
+#include "sparse/files/matrix_file.hpp"
 
 namespace sparsec {
 
-/// What the banner and the size line of a Matrix Market file say.
-struct MarketHeader {
-  enum class Symmetry { general, symmetric, skew };
-
-  bool dense = false;    ///< values only, by columns
-  bool pattern = false;  ///< places only; every value is 1
-  bool vector = false;   ///< places have no column
-  Symmetry symmetry = Symmetry::general;
-  GlobalIndex rows = 0;
-  GlobalIndex columns = 1;
-  GlobalIndex entries = 0;     ///< as stored
-  std::string_view size_line;  ///< for errors
-  std::string_view body;
+/// What the banner, the comments and the size line of a Matrix Market file say.
+struct MarketHeader : Outline {
+  bool vector = false;  ///< places have no column
+  Offset body = 0;
 };
 
 /// Comments start with % or #.
+inline bool is_comment(std::string_view text) {
+  return text.starts_with('%') || text.starts_with('#');
+}
+
+/// Removes and returns the next line that is neither blank nor a comment.
 std::optional<std::string_view> take_data_line(std::string_view& text);
 
-bool has_market_banner(std::string_view text);
-
 /// A missing banner is taken as "coordinate real general", with a note.
-MarketHeader read_market_header(const TextFile& file, Log& log);
+MarketHeader read_market_header(Input& input, Log& log);
 
 }  // namespace sparsec

@@ -1,225 +1,213 @@
-#include "sparse/files/market_reader.hpp"
+// Matrix Market files. Each rank parses its share of the lines, then sends the entries to the ranks
+// that own their rows.
+#include <array>
+#include <charconv>
 
-#include <cmath>
-
-#include "comm/exchange.hpp"
 #include "core/text.hpp"
+#include "io/text_file.hpp"
+#include "io/text_scan.hpp"
 #include "sparse/files/market_header.hpp"
+#include "sparse/files/readers.hpp"
 
 namespace sparsec {
 namespace {
 
-using Symmetry = MarketHeader::Symmetry;
+struct ParsedEntry {
+  Place place{0, 0};
+  std::array<double, 2> parts{1, 0};
+};
 
-template <class T>
-T parse_value(const TextFile& file, std::string_view word) {
-  const auto value = static_cast<T>(file.number(word, "the value"));
-  if (!std::isfinite(value)) {
-    throw file.error(word,
-                     "{} is too large for single precision; set matrix.precision = \"double\"",
-                     in_quotes(word));
+/// Takes an entry that is written the usual way, in one pass over its bytes. It gives up on
+/// anything else, right or wrong, and leaves that to parse_entry.
+class QuickParser {
+ public:
+  explicit QuickParser(std::string_view text)
+      : at_(std::to_address(text.begin())), end_(std::to_address(text.end())) {}
+
+  std::string_view rest() const { return {at_, end_}; }
+
+  bool take(const MarketHeader& header, ParsedEntry& entry) {
+    return index(header.rows, entry.place.row) &&
+           (header.vector || index(header.columns, entry.place.column)) &&
+           (header.field == ValueKind::pattern || number(entry.parts[0])) &&
+           (header.field != ValueKind::complex || number(entry.parts[1])) && line_end();
   }
-  return value;
-}
 
-GlobalIndex parse_index(const TextFile& file, std::string_view word, std::string_view what,
-                        GlobalIndex limit) {
+ private:
+  bool skip_blanks() {
+    const char* const start = at_;
+    while (at_ != end_ && (*at_ == ' ' || *at_ == '\t')) ++at_;
+    return at_ != start;
+  }
+
+  bool index(GlobalIndex limit, GlobalIndex& result) {
+    constexpr std::ptrdiff_t safe_digits = 18;
+    skip_blanks();
+    const char* const start = at_;
+    std::uint64_t value = 0;
+    for (; at_ != end_ && *at_ >= '0' && *at_ <= '9'; ++at_) value = 10 * value + (*at_ - '0');
+    result = static_cast<GlobalIndex>(value - 1);
+    return at_ - start <= safe_digits && result >= 0 && result < limit;
+  }
+
+  bool number(double& result) {
+    if (!skip_blanks()) return false;
+    const auto [end, problem] = std::from_chars(at_, end_, result);
+    at_ = end;
+    return problem == std::errc{} && std::isfinite(result);
+  }
+
+  bool line_end() {
+    skip_blanks();
+    const char* const start = at_;
+    while (at_ != end_ && (*at_ == '\n' || *at_ == '\r')) ++at_;
+    return at_ != start;
+  }
+
+  const char* at_;
+  const char* end_;
+};
+
+GlobalIndex parse_index(std::string_view word, std::string_view what, GlobalIndex limit) {
   const auto index = parse_integer(word);
-  if (!index) throw file.error(word, "the {} is {}, not a whole number", what, in_quotes(word));
+  if (!index) throw TextFault(word, "the {} is {}, not a whole number", what, in_quotes(word));
   if (*index < 1 || *index > limit) {
-    throw file.error(word, "{} {} is not between 1 and {}{}", what, *index, limit,
-                     *index == 0 ? "; Matrix Market counts from 1" : "");
+    throw TextFault(word, "{} {} is not between 1 and {}{}", what, *index, limit,
+                    *index == 0 ? "; Matrix Market counts from 1" : "");
   }
   return *index - 1;
 }
 
-template <class T>
-Entry<T> parse_entry(const TextFile& file, const MarketHeader& header, std::string_view line) {
+ParsedEntry parse_entry(const MarketHeader& header, std::string_view line) {
+  const bool pattern = header.field == ValueKind::pattern;
   std::string_view rest = line;
   const std::string_view row = take_word(rest);
   const std::string_view column = header.vector ? "1" : take_word(rest);
-  const std::string_view value = header.pattern ? "1" : take_word(rest);
+  const std::string_view real = pattern ? "1" : take_word(rest);
+  const std::string_view imaginary = header.complex() ? take_word(rest) : "0";
   const std::string_view surplus = take_word(rest);
-  const bool too_long = !surplus.empty() && !surplus.starts_with('%') && !surplus.starts_with('#');
-  if (column.empty() || value.empty() || too_long) {
-    throw file.error(line, "expected \"row{}{}\", but found {}", header.vector ? "" : " column",
-                     header.pattern ? "" : " value", in_quotes(line));
+  if (column.empty() || real.empty() || imaginary.empty() ||
+      !(surplus.empty() || is_comment(surplus))) {
+    const std::string_view value = header.complex() ? " real imaginary" : " value";
+    throw TextFault(line, "expected \"row{}{}\", but found {}", header.vector ? "" : " column",
+                    pattern ? "" : value, in_quotes(line));
   }
-  return {parse_index(file, row, "row", header.rows),
-          parse_index(file, column, "column", header.columns), parse_value<T>(file, value)};
+  return {{parse_index(row, "row", header.rows), parse_index(column, "column", header.columns)},
+          {finite_number(real), finite_number(imaginary)}};
 }
 
-/// Calls use(item) for each line, or for each word.
+/// Calls use(entry, at) for each entry. Those of an array have no place yet.
 template <class Use>
-void for_each_item(std::string_view share, bool by_words, const Use& use) {
-  while (auto line = take_data_line(share)) {
-    if (!by_words) {
-      use(*line);
+void for_each_entry(const MarketHeader& header, std::string_view text, const Use& use) {
+  while (!text.empty()) {
+    ParsedEntry entry;
+    if (QuickParser quick(text); !header.dense && quick.take(header, entry)) {
+      use(entry, text);
+      text = quick.rest();
       continue;
     }
-    for (auto word = take_word(*line); !word.empty(); word = take_word(*line)) use(word);
+    const auto line = take_data_line(text);
+    if (!line) return;
+    if (!header.dense) {
+      use(parse_entry(header, *line), *line);
+      continue;
+    }
+    std::string_view rest = *line;
+    for (auto word = take_word(rest); !word.empty() && !is_comment(word); word = take_word(rest)) {
+      const std::string_view imaginary = header.complex() ? take_word(rest) : "0";
+      if (imaginary.empty()) {
+        throw TextFault(word, "expected \"real imaginary\", but found {}", in_quotes(*line));
+      }
+      use({{0, 0}, {finite_number(word), finite_number(imaginary)}}, word);
+    }
   }
 }
 
-void check_count(const Communicator& comm, const TextFile& file, const MarketHeader& header,
-                 const Partition& found) {
-  if (found.total() < header.entries) {
-    throw file.error(header.size_line,
-                     "this line declares {}, but the file ends after {}; is it cut short?",
-                     counted(header.entries, "entry"), found.total());
-  }
-  comm.agree([&] {
-    if (found.end(comm.rank()) <= header.entries) return;
-    GlobalIndex index = found.begin(comm.rank());
-    for_each_item(TextFile::share(comm, header.body), header.dense, [&](std::string_view item) {
-      if (index++ < header.entries) return;
-      throw file.error(item, "the file has {}, but declares only {}; correct the size line",
-                       counted(found.total(), "entry"), header.entries);
-    });
+EntryBlock parse_block(const MarketHeader& header, std::string_view text) {
+  const auto line_count = std::count(text.begin(), text.end(), '\n') + 1;
+  EntryBlock block;
+  block.places.reserve(line_count);
+  block.numbers.reserve(header.complex() ? 2 * line_count : line_count);
+  for_each_entry(header, text, [&](const ParsedEntry& entry, std::string_view /*at*/) {
+    block.places.push_back(entry.place);
+    block.numbers.push_back(entry.parts[0]);
+    if (header.complex()) block.numbers.push_back(entry.parts[1]);
   });
+  return block;
 }
 
-/// A dense file runs down the columns; a symmetric one holds only the lower triangle.
-template <class T>
-void place_dense(const MarketHeader& header, GlobalIndex first, std::vector<Entry<T>>& entries) {
+/// An array runs down the columns; a symmetric one holds only the lower triangle. Its zeros are no
+/// entries, but -0 is kept, so that vectors are read exactly.
+void place_array(const MarketHeader& header, GlobalIndex first, std::span<EntryBlock> blocks) {
   const auto top_of = [&](GlobalIndex column) -> GlobalIndex {
     if (header.symmetry == Symmetry::general) return 0;
     return header.symmetry == Symmetry::skew ? column + 1 : column;
   };
+  const std::size_t parts = header.complex() ? 2 : 1;
   GlobalIndex column = 0;
   GlobalIndex depth = first;
-  for (Entry<T>& entry : entries) {
-    for (; top_of(column) + depth >= header.rows; ++column) depth -= header.rows - top_of(column);
-    entry.row = top_of(column) + depth++;
-    entry.column = column;
-  }
-  std::erase_if(entries, [](const Entry<T>& entry) { return entry.value == T{}; });
-}
-
-/// The entries as stored.
-template <class T>
-std::vector<Entry<T>> read_entries(const Communicator& comm, const TextFile& file,
-                                   const MarketHeader& header) {
-  std::vector<Entry<T>> entries;
-  comm.agree([&] {
-    for_each_item(TextFile::share(comm, header.body), header.dense, [&](std::string_view item) {
-      entries.push_back(header.dense ? Entry<T>{0, 0, parse_value<T>(file, item)}
-                                     : parse_entry<T>(file, header, item));
-    });
-  });
-  const Partition found = comm.partition_of(entries.size());
-  check_count(comm, file, header, found);
-  if (header.dense) place_dense(header, found.begin(comm.rank()), entries);
-  return entries;
-}
-
-/// Mirroring a file that lists an entry in both triangles would silently double it.
-template <class T>
-void refuse_both_triangles(const Communicator& comm, const TextFile& file,
-                           const MarketHeader& header, const std::vector<Entry<T>>& entries) {
-  const auto is_upper = [](const Entry<T>& entry) { return entry.row < entry.column; };
-  const auto is_lower = [](const Entry<T>& entry) { return entry.row > entry.column; };
-  const bool has_upper = comm.any(std::ranges::any_of(entries, is_upper));
-  const bool has_lower = comm.any(std::ranges::any_of(entries, is_lower));
-  if (!has_upper || !has_lower) return;
-
-  const auto places = [&](const auto& keep) {
-    std::vector<Entry<T>> folded;
-    for (const Entry<T>& entry : entries | std::views::filter(keep)) {
-      folded.push_back({std::max(entry.row, entry.column), std::min(entry.row, entry.column), {}});
+  for (EntryBlock& block : blocks) {
+    EntryBlock kept;
+    for (std::size_t k = 0; k < block.places.size(); ++k, ++depth) {
+      for (; top_of(column) + depth >= header.rows; ++column) depth -= header.rows - top_of(column);
+      const auto value = std::span(block.numbers).subspan(k * parts, parts);
+      if (std::ranges::all_of(value, [](double x) { return x == 0 && !std::signbit(x); })) continue;
+      kept.places.push_back({top_of(column) + depth, column});
+      for (const double part : value) kept.numbers.push_back(part);
     }
-    return comm.sum(assemble(comm, header.rows, std::move(folded)).values.size());
-  };
-  const std::size_t upper = places(is_upper);
-  const std::size_t lower = places(is_lower);
-  if (places([](const Entry<T>& entry) { return entry.row != entry.column; }) < upper + lower) {
-    throw file.error(file.text(),
-                     "the banner says that one triangle is stored, but entries are given in both; "
-                     "if the file holds the whole matrix, change the banner to \"general\"");
+    block = std::move(kept);
   }
 }
 
-template <class T>
-void mirror(Symmetry symmetry, std::vector<Entry<T>>& entries) {
-  const std::size_t stored = entries.size();
-  entries.reserve(2 * stored);
-  for (std::size_t k = 0; k < stored; ++k) {
-    const auto [row, column, value] = entries[k];
-    if (row != column)
-      entries.push_back({column, row, symmetry == Symmetry::skew ? -value : value});
-  }
-}
+class MarketFile final : public MatrixFile {
+ public:
+  explicit MarketFile(const OpenRequest& request)
+      : input_(request.input), header_(read_market_header(*input_, *request.log)) {}
 
-/// Numbers with no header, one per line or all on one line.
-template <class T>
-std::vector<T> read_bare_numbers(const Communicator& comm, const TextFile& file, GlobalIndex rows) {
-  std::string_view after_first = file.text();
-  take_data_line(after_first);
-  const bool one_line = !take_data_line(after_first);
-  std::vector<T> values;
-  comm.agree([&] {
-    for_each_item(TextFile::share(comm, file.text()), one_line, [&](std::string_view item) {
-      if (std::string_view rest = item; take_word(rest) != item) {
-        throw file.error(item, "expected one number on each line, but found {}", in_quotes(item));
-      }
-      values.push_back(parse_value<T>(file, item));
-    });
-  });
-  const GlobalIndex count = comm.sum(static_cast<GlobalIndex>(values.size()));
-  if (count != rows) {
-    throw input_error("{} holds {}, but the matrix has {}", file.name(), counted(count, "number"),
-                      counted(rows, "row"));
+  const Outline& outline() const override { return header_; }
+
+ private:
+  StoredRows read_part(const Communicator& comm, Role /*part*/) override {
+    auto blocks = parse_pieces(comm, *input_, header_.body,
+                               [&](TextPiece piece) { return parse_block(header_, piece.text); });
+    std::size_t count = 0;
+    for (const EntryBlock& block : blocks) count += block.places.size();
+    const Partition found = comm.partition_of(count);
+    if (found.total() < header_.entries) {
+      throw input_error("{}: this line declares {}, but the file ends after {}; is it cut short?",
+                        header_.place, counted(header_.entries, "entry"), found.total());
+    }
+    if (found.total() > header_.entries) refuse_surplus(comm, found, blocks);
+    if (header_.dense) place_array(header_, found.begin(comm.rank()), blocks);
+    return assemble_blocks(comm, header_.shape(), std::move(blocks));
   }
-  return spread_evenly(comm, std::move(values));
-}
+
+  /// Parses the file again, to find the line of the first entry too many.
+  void refuse_surplus(const Communicator& comm, const Partition& found,
+                      std::span<const EntryBlock> blocks) {
+    std::vector<GlobalIndex> firsts{found.begin(comm.rank())};
+    for (const EntryBlock& block : blocks)
+      firsts.push_back(firsts.back() + std::ssize(block.places));
+    const auto search = [&](std::size_t number, TextPiece piece) {
+      GlobalIndex index = firsts.at(number);
+      for_each_entry(header_, piece.text, [&](const ParsedEntry& /*entry*/, std::string_view at) {
+        if (index++ < header_.entries) return;
+        throw TextFault(at, "the file has {}, but declares only {}; correct the size line",
+                        counted(found.total(), "entry"), header_.entries);
+      });
+    };
+    scan_pieces(comm, *input_, header_.body, [](std::size_t /*count*/) {}, search);
+    throw input_error("{} changed while it was read", input_->name());
+  }
+
+  SharedInput input_;
+  MarketHeader header_;
+};
 
 }  // namespace
 
-template <class T>
-MatrixRows<T> read_matrix(const Communicator& comm, const Path& path, Log& log) {
-  const TextFile file(comm, path);
-  const MarketHeader header = read_market_header(file, log);
-  if (header.rows != header.columns || header.rows == 0) {
-    throw file.error(header.size_line,
-                     "the matrix is {} by {}, but must be square, with at least one row",
-                     header.rows, header.columns);
-  }
-  std::vector<Entry<T>> entries = read_entries<T>(comm, file, header);
-  // This also keeps a wild size line from taking all memory.
-  if (const GlobalIndex most = 2 * header.entries; header.rows > most) {
-    throw file.error(header.size_line, "{} cannot fill {}, so the matrix is singular",
-                     counted(header.entries, "entry"), counted(header.rows, "row"));
-  }
-  if (header.symmetry != Symmetry::general) {
-    refuse_both_triangles(comm, file, header, entries);
-    mirror(header.symmetry, entries);
-  }
-  return assemble(comm, header.rows, std::move(entries));
+std::unique_ptr<MatrixFile> open_market(const OpenRequest& request) {
+  return std::make_unique<MarketFile>(request);
 }
-
-template <class T>
-std::vector<T> read_vector(const Communicator& comm, const Path& path, GlobalIndex rows, Log& log) {
-  const TextFile file(comm, path);
-  if (!has_market_banner(file.text())) {
-    log.note("{} has no %%MatrixMarket banner; reading it as a list of numbers", file.name());
-    return read_bare_numbers<T>(comm, file, rows);
-  }
-  const MarketHeader header = read_market_header(file, log);
-  const bool lies_flat = header.rows == 1 && header.columns == rows;
-  if (!lies_flat && (header.rows != rows || header.columns != 1)) {
-    throw file.error(header.size_line, "this is {} by {}, but the matrix needs one column of {}",
-                     header.rows, header.columns, counted(rows, "row"));
-  }
-  std::vector<Entry<T>> entries = read_entries<T>(comm, file, header);
-  if (lies_flat) {
-    for (Entry<T>& entry : entries) std::swap(entry.row, entry.column);
-  }
-  return row_sums(assemble(comm, rows, std::move(entries)));
-}
-
-template MatrixRows<float> read_matrix(const Communicator&, const Path&, Log&);
-template MatrixRows<double> read_matrix(const Communicator&, const Path&, Log&);
-template std::vector<float> read_vector(const Communicator&, const Path&, GlobalIndex, Log&);
-template std::vector<double> read_vector(const Communicator&, const Path&, GlobalIndex, Log&);
 
 }  // namespace sparsec

@@ -1,39 +1,38 @@
 #include "sparse/files/vector_writer.hpp"
 
-#include <iterator>
+#include <array>
 
 #include "core/text.hpp"
-#include "io/hdf5_writer.hpp"
+#include "io/gzip.hpp"
+#include "sparse/files/writers.hpp"
 
 namespace sparsec {
 
 VectorFormat vector_format_of(const Path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  if (extension == ".hdf5" || extension == ".h5") return VectorFormat::hdf5;
-  if (extension == ".mtx" || extension == ".mm") return VectorFormat::matrix_market;
-  return VectorFormat::numbers;
+  // A draft of x.mtx.gz is called x.mtx.draft-1.gz.
+  const std::string ending =
+      lower_case((ends_in_gz(path) ? path.filename() : path.extension()).string()) + '.';
+  const auto has = [&](std::string_view word) { return ending.find(word) != std::string::npos; };
+  if (has(".mtx.") || has(".mm.")) return VectorFormat::matrix_market;
+  if (has(".petsc.")) return VectorFormat::petsc;
+  return ending == ".hdf5." || ending == ".h5." ? VectorFormat::hdf5 : VectorFormat::numbers;
 }
 
 template <class T>
-void write_vector(const Communicator& comm, const Path& path, VectorFormat format,
-                  std::span<const T> values) {
-  if (format == VectorFormat::hdf5) {
-    Hdf5Contents contents;
-    contents.add_rows<T>("x", values).is_table = true;
-    write_hdf5(comm, path, contents);
-    return;
+void write_vectors(const Communicator& comm, const Path& path, VectorFormat format,
+                   const DenseRows<T>& vectors) {
+  Saved saved{{comm.partition_of(vectors.size()), comm.rank(),
+               static_cast<GlobalIndex>(vectors.width), true,
+               Values::with_size(vectors.values.size(), is_complex<T>)}};
+  for (std::size_t k = 0; k < vectors.values.size(); ++k) {
+    saved.rows.values.set(k, vectors.values[k]);
   }
-  const GlobalIndex rows = comm.partition_of(values.size()).total();
-  std::string text;
-  if (format == VectorFormat::matrix_market && comm.is_root()) {
-    text = fmt::format("%%MatrixMarket matrix array real general\n{} 1\n", rows);
-  }
-  // The shortest digits that a reader of doubles turns into the same value.
-  for (const double value : values) fmt::format_to(std::back_inserter(text), "{}\n", value);
-  write_text_together(comm, path, text);
+  constexpr std::array writers{write_hdf5_matrix, write_market, write_petsc, write_numbers};
+  writers.at(static_cast<std::size_t>(format))(comm, {path, ends_in_gz(path)}, saved);
 }
 
-template void write_vector(const Communicator&, const Path&, VectorFormat, std::span<const float>);
-template void write_vector(const Communicator&, const Path&, VectorFormat, std::span<const double>);
+#define SPARSEC_INSTANTIATE(T) \
+  template void write_vectors(const Communicator&, const Path&, VectorFormat, const DenseRows<T>&);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

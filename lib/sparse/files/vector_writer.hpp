@@ -1,19 +1,20 @@
 #pragma once
 
-#include <span>
-
 #include "io/files.hpp"
+#include "sparse/dense_rows.hpp"
 
 namespace sparsec {
 
-enum class VectorFormat { hdf5, matrix_market, numbers };
+enum class VectorFormat { hdf5, matrix_market, petsc, numbers };
 
-/// By the extension: .hdf5 or .h5, .mtx or .mm, and one number per line for any other.
+/// By the extension: .hdf5 or .h5, .mtx or .mm, .petsc, and bare numbers for any other. A further
+/// .gz is passed over, except after HDF5's.
 VectorFormat vector_format_of(const Path& path);
 
-/// Writes a vector that is split over the ranks. In HDF5 it is the data set `x`, with one column.
+/// Writes vectors whose rows are split over the ranks, with gzip if the path ends in .gz. In HDF5
+/// they are the data set `x`, shaped (rows, vectors).
 template <class T>
-void write_vector(const Communicator& comm, const Path& path, VectorFormat format,
-                  std::span<const T> values);
+void write_vectors(const Communicator& comm, const Path& path, VectorFormat format,
+                   const DenseRows<T>& vectors);
 
 }  // namespace sparsec

@@ -1,0 +1,188 @@
+#include "sparse/files/convert.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <limits>
+
+#include "core/text.hpp"
+#include "io/checkpoint.hpp"
+#include "io/gzip.hpp"
+#include "sparse/files/matrix_file.hpp"
+#include "sparse/files/writers.hpp"
+
+namespace sparsec {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Format {
+  std::string_view name;
+  std::array<std::string_view, 2> extensions;
+  void (*write)(const Communicator&, const Destination&, const Saved&);
+  bool takes_matrix = true;
+  bool takes_vectors = true;
+  GlobalIndex most_rhs = 0;  ///< that it holds beside a matrix, with their guesses
+  bool takes_block_size = false;
+  bool takes_gzip = true;
+};
+
+constexpr GlobalIndex any_number = std::numeric_limits<GlobalIndex>::max();
+
+constexpr auto formats = std::to_array<Format>({
+    {.name = "matrix-market",
+     .extensions = {"mtx", "mm"},
+     .write = write_market,
+     .takes_block_size = true},
+    {.name = "hdf5",
+     .extensions = {"h5", "hdf5"},
+     .write = write_hdf5_matrix,
+     .most_rhs = any_number,
+     .takes_block_size = true,
+     .takes_gzip = false},
+    {.name = "petsc", .extensions = {"petsc", "petsc"}, .write = write_petsc, .most_rhs = 1},
+    {.name = "rutherford-boeing",
+     .extensions = {"rb", "hb"},
+     .write = write_boeing,
+     .takes_vectors = false},
+    {.name = "numbers",
+     .extensions = {"txt", "txt"},
+     .write = write_numbers,
+     .takes_matrix = false},
+});
+
+Path without_gz(const Path& path) { return ends_in_gz(path) ? path.stem() : path.filename(); }
+
+const Format& format_for(const Conversion& conversion) {
+  const std::string extension = without_gz(conversion.to).extension().string().erase(0, 1);
+  const std::string word =
+      lower_case(conversion.format ? without_gz(*conversion.format).string() : extension);
+  std::string choices;
+  for (const Format& format : formats) {
+    if (word == format.name || std::ranges::count(format.extensions, word) > 0) return format;
+    choices +=
+        fmt::format("{}{} (.{})", choices.empty() ? "" : ", ", format.name, format.extensions[0]);
+  }
+  if (conversion.format) {
+    throw input_error("--to: {} is not one of {}", in_quotes(*conversion.format), choices);
+  }
+  throw input_error("the extension of {} names no format; change it, or give --to with one of {}",
+                    conversion.to.string(), choices);
+}
+
+/// A table that could be particles is taken for vectors, unless the user may expect a snapshot.
+void refuse_particles(const Communicator& comm, const Conversion& conversion) {
+  if (is_checkpoint(conversion.from)) {
+    throw input_error("{} is a checkpoint; sparsec converts only matrices and vectors",
+                      conversion.from.string());
+  }
+  const Contents contents = contents_of(comm, conversion.from);
+  if (contents == Contents::particles) {
+    throw input_error(
+        "{} holds particles; this version of sparsec converts only matrices and "
+        "vectors",
+        conversion.from.string());
+  }
+  if (contents == Contents::either && format_for(conversion).write == write_hdf5_matrix) {
+    throw input_error(
+        "{} may be a particle table, and this version of sparsec converts only "
+        "matrices and vectors; if it holds vectors, convert it to .mtx first",
+        conversion.from.string());
+  }
+}
+
+void require_free(const Communicator& comm, const Conversion& conversion, const Path& path) {
+  comm.on_root([&] {
+    if (same_file(path, conversion.from) || same_file(partial_path(path), conversion.from)) {
+      throw input_error("writing {} would replace the input; name another file", path.string());
+    }
+    std::error_code unknown;
+    if (!path.has_filename() || (fs::exists(path, unknown) && !fs::is_regular_file(path))) {
+      throw input_error("{} is not a plain file; name one, such as a.h5", path.string());
+    }
+    if (fs::exists(fs::symlink_status(path, unknown)) && !conversion.force) {
+      throw input_error("{} exists; name another file, or give --force to replace it",
+                        path.string());
+    }
+    const Path folder = fs::absolute(path).parent_path();
+    if (!fs::is_directory(folder, unknown) || access(folder.c_str(), W_OK) != 0) {
+      throw input_error("the folder {} does not exist, or cannot be written to", folder.string());
+    }
+  });
+}
+
+/// a_b.mtx for a.rb, as the SuiteSparse collection names right-hand sides.
+Path beside(const Path& path, Role part) {
+  return path.parent_path() /
+         (without_gz(path).stem().string() + (part == Role::rhs ? "_b.mtx" : "_x0.mtx"));
+}
+
+StoredRows read_as(const Communicator& comm, MatrixFile& file, Role part, bool dense) {
+  StoredRows rows = file.read(comm, part);
+  if (dense) {
+    const double count = static_cast<double>(rows.height()) * static_cast<double>(rows.width);
+    require_room(comm, count * sizeof(Complex), file.outline().place);
+    rows.make_dense();
+  } else {
+    rows.make_compressed();
+  }
+  return rows;
+}
+
+}  // namespace
+
+void convert_file(const Communicator& comm, const Conversion& conversion, Log& log) {
+  refuse_particles(comm, conversion);
+  const Format& format = format_for(conversion);
+  const Destination destination{
+      conversion.to, ends_in_gz(conversion.to) || ends_in_gz(conversion.format.value_or(""))};
+  if (destination.gzip && !format.takes_gzip) {
+    throw input_error("{} is not written with gzip; leave out the .gz", format.name);
+  }
+  require_free(comm, conversion, conversion.to);
+
+  const auto file = open_matrix_file(comm, conversion.from, Role::unknown, log);
+  const Outline& outline = file->outline();
+  const bool as_vectors = format.takes_vectors && (outline.holds_vectors() || !format.takes_matrix);
+  if (as_vectors && !outline.dense && !outline.holds_vectors()) {
+    throw input_error(
+        "{} holds a sparse matrix, which bare numbers do not suit; name another format",
+        conversion.from.string());
+  }
+  std::vector<Role> carried;
+  if (outline.rhs_count > 0) carried.push_back(Role::rhs);
+  if (outline.has_guess) carried.push_back(Role::guess);
+  const bool keeps_carried =
+      !as_vectors && outline.rhs_count > 0 && outline.rhs_count <= format.most_rhs;
+  for (const Role part : carried) {
+    if (!keeps_carried) require_free(comm, conversion, beside(conversion.to, part));
+  }
+
+  Saved saved{read_as(comm, *file, Role::matrix, as_vectors), outline.symmetry, outline.block_size};
+  if (!outline.complex() && saved.symmetry == Symmetry::hermitian) {
+    saved.symmetry = Symmetry::symmetric;
+  }
+  std::vector<std::pair<Path, Saved>> others;
+  for (const Role part : carried) {
+    StoredRows vectors = read_as(comm, *file, part, true);
+    if (keeps_carried) {
+      (part == Role::rhs ? saved.rhs : saved.guess) = std::move(vectors);
+    } else {
+      others.emplace_back(beside(conversion.to, part), Saved{std::move(vectors)});
+    }
+  }
+
+  format.write(comm, destination, saved);
+  log.info("wrote {}: {} by {}", conversion.to.string(), outline.rows, outline.columns);
+  for (const auto& [path, vectors] : others) {
+    write_market(comm, {path}, vectors);
+    log.note("{} cannot hold the {} that came with the matrix; see {}", conversion.to.string(),
+             counted(vectors.rows.width, "vector"), path.string());
+  }
+  if (outline.block_size > 1 && !format.takes_block_size) {
+    log.note("{} cannot hold the block size; set matrix.block_size = {} when you solve",
+             conversion.to.string(), outline.block_size.value_or(1));
+  }
+}
+
+}  // namespace sparsec
