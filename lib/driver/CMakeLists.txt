@@ -11,6 +11,7 @@ sparsec_layer(driver
     jobs/nbody_options.cpp
     jobs/nbody_simulation.cpp
     jobs/snapshot_schedule.cpp
+    jobs/solve_inputs.cpp
     jobs/solve_options.cpp
     jobs/solve_simulation.cpp
     machine.cpp

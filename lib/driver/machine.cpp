@@ -86,6 +86,11 @@ std::shared_ptr<Device> Machine::open_device(bool problem_is_tiny, std::string& 
   return device;
 }
 
+double Machine::root_memory() const {
+  const double node = resources_.memory_share() * comm_->node().size();
+  return comm_->max(comm_->is_root() ? node : 0);
+}
+
 void Machine::require_memory(double bytes_per_rank, std::string_view key) const {
   const double available = comm_->min(resources_.memory_share());
   if (bytes_per_rank <= available) return;

@@ -22,6 +22,9 @@ class Machine {
 
   Queue& queue() { return *queue_; }
 
+  /// What the node has that holds the root rank, which gathers where a step must.
+  double root_memory() const;
+
   /// Refuses a problem that needs more per rank than there is. `key` is what made it so large.
   void require_memory(double bytes_per_rank, std::string_view key) const;
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "driver/record.hpp"
 #include "driver/result_files.hpp"
 #include "io/checkpoint.hpp"
 
@@ -15,12 +14,12 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
       comm_(workplace.comm),
       simulation_(&simulation),
       path_(workplace.settings->get<std::string>("run.output")),
-      record_(record_of(*comm_, *workplace.settings, plan.identity)),
+      identity_(plan.identity),
       resumed_(plan.action == RunPlan::Action::resume) {
   const Settings& settings = *workplace.settings;
   if (resumed_) {
     workplace.log->info("resuming from {}", plan.checkpoint->path().string());
-    for (const Change& change : changes_between(plan.earlier, record_)) {
+    for (const Change& change : changes_between(plan.earlier, record())) {
       workplace.log->info("changed: {}", change.text);
     }
   }
@@ -34,13 +33,8 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
     remove_partial_results(path_);
     move_aside(files_in_the_way(plan), *workplace.log);
   });
-  // The summary goes first: it is what tells the next command whose files these are.
   write_summary({"running", ""});
-  comm_->on_root([&] {
-    const Path resolved = path_ / "resolved.toml";
-    if (!settings.is_input(resolved)) write_text(resolved, settings.to_config());
-    open_diagnostics(plan);
-  });
+  comm_->on_root([&] { open_diagnostics(plan); });
 }
 
 std::vector<Path> RunFolder::files_in_the_way(const RunPlan& plan) const {
@@ -84,7 +78,7 @@ void RunFolder::write_checkpoint(Diagnostics& diagnostics) {
 
   Hdf5Contents contents;
   contents.add_value("", "version", std::string(version()));
-  contents.add_value("", "settings", to_json(record_));
+  contents.add_value("", "settings", to_json(record()));
   contents.add_value("", "step", simulation_->step());
   contents.add_value("", "diagnostics_bytes", comm_->max(csv_bytes_));
   Archive archive(*comm_, workplace_->machine->queue(), contents);
@@ -101,14 +95,20 @@ void RunFolder::write_checkpoint(Diagnostics& diagnostics) {
 
 std::string RunFolder::summary_json(const Outcome& outcome) const {
   Summary summary = summarize(*workplace_, *simulation_, outcome);
-  summary.set("settings", record_);
+  summary.set("settings", record());
   return summary.to_json();
 }
 
 void RunFolder::write_summary(const Outcome& outcome) {
   comm_->on_root([&] {
     if (csv_) csv_->sync();
+    // The summary goes first: it is what tells the next command whose files these are.
     write_text(path_ / "summary.json", summary_json(outcome));
+    const Settings& settings = *workplace_->settings;
+    const Path resolved = path_ / "resolved.toml";
+    if (settings.to_config() == resolved_config_ || settings.is_input(resolved)) return;
+    resolved_config_ = settings.to_config();
+    write_text(resolved, resolved_config_);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "driver/record.hpp"
 #include "driver/rerun.hpp"
 #include "driver/simulation.hpp"
 
@@ -33,13 +34,16 @@ class RunFolder {
   std::vector<Path> files_in_the_way(const RunPlan& plan) const;
   void open_diagnostics(const RunPlan& plan);
   void append_on_root(const std::string& text);
+  /// A solver that falls back on another choice changes the settings on the way.
+  Record record() const { return record_of(*comm_, *workplace_->settings, identity_); }
   std::string summary_json(const Outcome& outcome) const;
 
   const Workplace* workplace_;
   const Communicator* comm_;
   Simulation* simulation_;
   Path path_;
-  Record record_;
+  Record identity_;
+  std::string resolved_config_;  ///< as last written
   bool resumed_;
   std::unique_ptr<OutputFile> csv_;  ///< on the root
   std::int64_t csv_bytes_ = 0;       ///< likewise

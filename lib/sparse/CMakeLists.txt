@@ -12,6 +12,7 @@ sparsec_layer(sparse
     preconditioners/preconditioner.cpp
     scaling.cpp
     solver/attempt.cpp
+    solver/failure.cpp
     solver/referee.cpp
     solver/solver.cpp
     solver/strategy.cpp

@@ -1,73 +1,14 @@
-import json
+"""The solve command and the folder of a solve."""
+
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-from support import CUBE, diagnostics, run, solution, sparsec, summary, the_error
-
-
-def residuals(matrix, x, b):
-    """The plain and the scaled relative residual."""
-    weights = 1 / abs(matrix).max(axis=1).toarray().ravel()
-    r = b - matrix @ x
-    return [np.linalg.norm(w * r) / np.linalg.norm(w * b) for w in (1, weights)]
-
-
-def solve(path, *flags, **options):
-    done = sparsec("solve", path, "-o", "x.mtx", "--json", *flags, **options)
-    return json.loads(done.stdout), scipy.io.mmread("x.mtx")[:, 0], done.stderr
-
-
-def save(rows):
-    scipy.io.mmwrite("a.mtx", scipy.sparse.coo_matrix(np.array(rows, float)), symmetry="general")
-    return "a.mtx"
-
-
-def laplacian(n):
-    return scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(n, n))
-
-
-@pytest.mark.parametrize("ranks", [1, 3])
-@pytest.mark.parametrize("name", ["bcsstk14", "bcsstk16", "1138_bus", "ani4"])
-def test_scipy_confirms_the_residual_on_real_matrices(data, device, name, ranks):
-    path = data / "matrices" / f"{name}.mtx"
-    report, x, notes = solve(path, f"--set=run.device={device['run.device']}", ranks=ranks)
-    matrix = scipy.io.mmread(path).tocsr()
-    plain, scaled = residuals(matrix, x, np.ones(len(x)))
-    assert max(plain, scaled) < 1e-8
-    assert report["residual"] == pytest.approx(plain, rel=0.05)
-    assert (report["status"], report["rows"], report["nonzeros"]) == (
-        "complete",
-        len(x),
-        matrix.nnz,
-    )
-    assert "not symmetric" not in notes
-
-
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_nos7_is_out_of_reach_and_the_best_x_is_written(data, device, ranks):
-    path = data / "matrices" / "nos7.mtx"
-    report, x, notes = solve(path, f"--set=run.device={device['run.device']}", ranks=ranks, code=3)
-    assert report["status"] == "not_converged"
-    assert "out of reach" in report["reason"] and "out of reach" in notes
-    assert 1e-8 < residuals(scipy.io.mmread(path).tocsr(), x, np.ones(len(x)))[0] < 2e-7
-
-
-def test_a_kkt_matrix_breaks_down_and_jacobi_names_the_row(data):
-    path = data / "matrices" / "matrix_ACTIVSg200_AC_renumbered_add9_01.mtx"
-    report, x, _ = solve(path, code=3)
-    assert "indefinite" in report["reason"] and np.isfinite(x).all()
-    row = np.flatnonzero(scipy.io.mmread(path).diagonal() == 0)[0] + 1
-    assert f"row {row};" in the_error(sparsec("solve", path, "--preconditioner", "jacobi", code=2))
-
-
-@pytest.mark.parametrize("ranks", [1, 4])
-def test_an_indefinite_matrix_ends_with_the_reason(device, ranks):
-    path = save([[2, 1, 0], [1, -3, 1], [0, 1, 4]])
-    report, x, _ = solve(path, f"--set=run.device={device['run.device']}", ranks=ranks, code=3)
-    assert "indefinite" in report["reason"] and np.isfinite(x).all()
+from solving import laplacian, residuals, save, solve, vectors
+from support import CUBE, diagnostics, results, run, solution, sparsec, summary, the_error
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
@@ -87,9 +28,9 @@ def test_right_hand_sides_and_first_guesses_come_from_files():
     rows = [[4, 1, 0], [1, 3, 1], [0, 1, 2]]
     np.savetxt("b.txt", [1, -2, 3])
     _, x, _ = solve(save(rows), "--rhs", "b.txt", ranks=4)
-    np.testing.assert_allclose(x, np.linalg.solve(rows, [1, -2, 3]))
-    Path("x.mtx").rename("guess.mtx")
-    assert solve("a.mtx", "--rhs", "b.txt", "--initial", "guess.mtx")[0]["iterations"] == 0
+    np.testing.assert_allclose(x[:, 0], np.linalg.solve(rows, [1, -2, 3]))
+    Path("x.h5").rename("guess.h5")
+    assert solve("a.mtx", "--rhs", "b.txt", "--initial", "guess.h5")[0]["iterations"] == 0
     report, x, _ = solve("a.mtx", "--rhs", "row-sums", "--set=matrix.precision=single")
     np.testing.assert_allclose(x, 1, rtol=1e-5)
 
@@ -108,11 +49,7 @@ def test_a_stopped_solve_writes_its_best_x():
         save(laplacian(50).toarray() + np.eye(50)), "--set=run.stop_after=5", code=3
     )
     assert (report["status"], report["iterations"]) == ("stopped", 5)
-    assert residuals(scipy.io.mmread("a.mtx").tocsr(), x, np.ones(50))[0] < 0.01
-
-
-def test_one_triangle_under_a_general_banner_is_explained():
-    assert "banner" in the_error(sparsec("solve", save([[2, 0], [1, 2]]), code=2))
+    assert residuals(scipy.io.mmread("a.mtx"), x[:, 0], np.ones(50))[0] < 0.01
 
 
 def test_solve_replaces_neither_an_input_nor_another_result():
@@ -125,3 +62,71 @@ def test_solve_replaces_neither_an_input_nor_another_result():
     assert sorted(path.name for path in Path().iterdir()) == ["a.mtx", "x.h5", "x.previous-1.h5"]
     np.testing.assert_allclose(solution("x.previous-1.h5"), 1 / 3)
     np.testing.assert_allclose(solution("x.h5"), 1)
+
+
+def shuffled_problem(**settings):
+    """A complex Hermitian grid in a random order, so that METIS has to move rows, and two b."""
+    rng = np.random.default_rng(1)
+    turn = scipy.sparse.diags(np.exp(1j * rng.random(900)))
+    order = rng.permutation(900)
+    matrix = (turn.conj() @ scipy.sparse.kronsum(laplacian(30), laplacian(30)) @ turn).tocsr()
+    b = rng.random((900, 2))
+    scipy.io.mmwrite("b.mtx", b)
+    Path("run.toml").write_text(f"[matrix]\nfile = '{save(matrix[order][:, order])}'\nrhs = 'b.mtx'")
+    return ("run.toml", settings), scipy.io.mmread("a.mtx"), b
+
+
+@pytest.mark.parametrize(
+    ("method", "preconditioner", "ranks"),
+    [("cg", "ilu0", 3), ("minres", "jacobi", 1), ("bicgstab", "none", 1), ("gmres", "ilu0", 3)],
+)
+def test_each_method_resumes_to_the_same_bits_and_on_other_ranks(device, method, preconditioner, ranks):
+    choice = {"solver.method": method, "solver.preconditioner": preconditioner, "solver.restart": 9}
+    problem, matrix, b = shuffled_problem(**choice, **device)
+    run(problem, "unbroken", ranks=ranks)
+    assert summary("unbroken")["partition"] == ("graph" if ranks > 1 else "rows")
+    run(problem, "out", {"run.stop_after": 13}, ranks=ranks, code=76)
+    shutil.copytree("out", "moved")
+    run(problem, "out", ranks=ranks)
+    assert results("out") == results("unbroken")
+    run(problem, "moved", {"run.device": "cpu"}, ranks=2)
+    assert max(residuals(matrix, vectors("moved/solution.hdf5"), b)) < 1e-8
+
+
+def test_a_resume_keeps_what_auto_has_tried_and_the_resolved_config_has_its_last_choice():
+    Path("run.toml").write_text(f"[matrix]\nfile = '{save(laplacian(40000))}'\n[solver]\nrtol = 1e-5")
+    run("run.toml", "unbroken")
+    assert "stalled, so cg with ilu0" in summary("unbroken")["auto"]
+    for _ in range(summary("unbroken")["iterations"] // 128):
+        run("run.toml", "out", {"run.stop_after": 128}, code=76)
+    run("run.toml", "out")
+    assert results("out") == results("unbroken")
+    run("unbroken/resolved.toml", "again")
+    assert summary("again")["iterations"] < 3
+
+
+@pytest.mark.parametrize(
+    ("model", "chosen"),
+    [("poisson27", "cg"), ("anisotropic", "cg"), ("convection", "bicgstab"), ("elasticity", "cg"), ("helmholtz", "bicgstab")],
+)
+def test_auto_solves_each_model_for_its_row_sums(device, model, chosen):
+    settings = {"matrix.model": model, "matrix.grid": [9, 8, 7], "matrix.rhs": "row-sums"}
+    run(CUBE, "out", {**settings, **device})
+    assert summary("out")["method"] == chosen
+    assert (summary("out")["format"] == "bcsr") == (model == "elasticity")
+    np.testing.assert_allclose(solution("out/solution.hdf5"), 1, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"matrix.peclet": 2}, "only for the model convection"),
+        ({"matrix.model": "helmholtz", "matrix.precision": "single"}, "complex"),
+        ({"matrix.block_size": [2, 3], "solver.preconditioner": "point-block-jacobi"}, "square"),
+        ({"solver.method": "direct", "solver.preconditioner": "ilu0"}, "no preconditioner"),
+        ({"solver.method": "direct", "matrix.grid": [101, 100, 100]}, "at most 1,000,000 rows"),
+    ],
+)
+def test_settings_that_do_not_go_together_are_refused(settings, expected):
+    flags = [f"--set={key}={value}" for key, value in settings.items()]
+    assert expected in the_error(sparsec("check", CUBE[0], *flags, code=2))

@@ -33,6 +33,7 @@ struct Key {
     input,   ///< a file, or one of the choices; a file is held as an absolute path
     vector,  ///< three numbers
     grid,    ///< three positive counts
+    block,   ///< rows and columns; one count stands for both
   };
   /// The configs in which the key has a meaning.
   enum class Scope { all, nbody, particle_model, particle_file, matrix, matrix_model };

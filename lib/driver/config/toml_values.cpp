@@ -66,6 +66,8 @@ class ValueChecker {
         return input(node);
       case Kind::vector:
         return triple(node, 0.0, [&](const auto& x) { return number(x, -HUGE_VAL, vector_form); });
+      case Kind::block:
+        return block(node);
       default:
         return triple(node, std::int64_t{1},
                       [&](const auto& n) { return whole_number(n, 1, grid_form); });
@@ -163,6 +165,19 @@ class ValueChecker {
     }
     return {element((*array)[0]), element((*array)[1]),
             array->size() == 3 ? element((*array)[2]) : third};
+  }
+
+  std::vector<std::int64_t> block(const toml::node& node) const {
+    constexpr std::string_view form = "a count from 1 to 1024, or two of them like [2, 3]";
+    const auto side = [&](const toml::node& element) {
+      const std::int64_t count = whole_number(element, 1, form);
+      if (count > 1024) throw must_be(form);
+      return count;
+    };
+    const toml::array* array = node.as_array();
+    if (array == nullptr) return {side(node), side(node)};
+    if (array->size() != 2) throw must_be(form);
+    return {side((*array)[0]), side((*array)[1])};
   }
 
   const Key* key_;

@@ -1,79 +1,56 @@
 #include "driver/jobs/solve_options.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
-
-#include "core/text.hpp"
+#include <numeric>
 
 namespace sparsec {
 namespace {
 
-struct SystemSize {
-  double rows;
-  double nonzeros;
+struct ModelParameter {
+  std::string_view key;
+  std::string_view model;
+  double Model::* member;
 };
 
-Grid grid_of(const Settings& settings) {
-  const auto& sides = settings.get<std::vector<std::int64_t>>("matrix.grid");
-  return {sides[0], sides[1], sides[2]};
+constexpr auto model_parameters = std::to_array<ModelParameter>({
+    {"matrix.anisotropy", "anisotropic", &Model::anisotropy},
+    {"matrix.peclet", "convection", &Model::peclet},
+    {"matrix.poisson_ratio", "elasticity", &Model::poisson_ratio},
+    {"matrix.wavenumber", "helmholtz", &Model::wavenumber},
+    {"matrix.damping", "helmholtz", &Model::damping},
+});
+
+void complete_model(Settings& settings) {
+  for (const auto& [key, model, member] : model_parameters) {
+    if (!settings.is("matrix.model", model)) {
+      if (settings.has(key)) throw settings.error(key, "{} is only for the model {}", key, model);
+    } else if (!settings.has(key)) {
+      settings.resolve(key, Model{}.*member);
+    }
+  }
+  const double ratio = settings.find<double>("matrix.poisson_ratio").value_or(0);
+  if (ratio <= -1 || ratio >= 0.5) {
+    throw settings.error("matrix.poisson_ratio", "matrix.poisson_ratio must lie between -1 and 0.5");
+  }
 }
 
-/// In doubles, which a wild grid cannot overflow.
-SystemSize model_size(const Settings& settings) {
-  double rows = 1;
-  double neighbours = 0;
-  for (const GlobalIndex side : grid_of(settings)) {
-    rows *= static_cast<double>(side);
-    neighbours += 2 - 2 / static_cast<double>(side);
-  }
-  return {rows, rows * (1 + neighbours)};
+kernels::BlockShape block_of(const Settings& settings) {
+  const auto sides = settings.find<std::vector<std::int64_t>>("matrix.block_size");
+  if (!sides) return {};
+  return {static_cast<unsigned>(sides->front()), static_cast<unsigned>(sides->back())};
 }
 
-double scalar_bytes(const Settings& settings) {
-  return settings.is("matrix.precision", "single") ? sizeof(float) : sizeof(double);
-}
-
-/// The peak, when the matrix is there both as it was read and as it is used.
-double memory_per_rank(const Settings& settings, SystemSize size, int ranks) {
-  const double per_entry = settings.has("matrix.file") ? 48 : 12 + 2 * scalar_bytes(settings);
-  return (size.nonzeros * per_entry + size.rows * (12 + 12 * scalar_bytes(settings))) / ranks;
-}
-
-SystemSource source_of(const Settings& settings) {
-  SystemSource source{.initial = settings.input("matrix.initial")};
-  if (const auto file = settings.input("matrix.file")) {
-    source.matrix = *file;
-  } else {
-    source.matrix = Model{"poisson", grid_of(settings)};
+void check_solver(const Settings& settings) {
+  const bool has_preconditioner = !settings.is("solver.preconditioner", "auto") && !settings.is("solver.preconditioner", "none");
+  if (settings.is("solver.method", "direct") && has_preconditioner) {
+    throw settings.error("solver.preconditioner", "a direct solve takes no preconditioner; leave it out");
   }
-  if (const auto file = settings.input("matrix.rhs")) source.rhs = *file;
-  if (settings.is("matrix.rhs", "row-sums")) source.rhs = BuiltRhs::row_sums;
-  return source;
-}
-
-void suit_solver_to(const MatrixFacts& facts, Settings& settings, Log& log) {
-  if (facts.triangular) {
-    throw input_error(
-        "{}:1: the matrix is triangular, and CG needs a symmetric one. If the file holds one "
-        "triangle of a symmetric matrix, its banner should say \"symmetric\"",
-        settings.get<std::string>("matrix.file"));
+  const auto [rows, columns] = block_of(settings);
+  if (settings.is("solver.preconditioner", "point-block-jacobi") && rows != columns) {
+    throw settings.error("matrix.block_size", "point-block-jacobi needs square blocks; give one count");
   }
-  if (!facts.symmetric()) {
-    log.note("the matrix is not symmetric (|A - A^T| / |A| is about {:.0e}), so CG may well fail",
-             facts.asymmetry);
-  }
-  if (facts.zero_diagonal && settings.is("solver.preconditioner", "jacobi")) {
-    throw settings.error("solver.preconditioner",
-                         "Jacobi divides by the diagonal, which is zero in row {}; try "
-                         "solver.preconditioner = \"none\"",
-                         *facts.zero_diagonal + 1);
-  }
-  if (!settings.is("solver.preconditioner", "auto")) return;
-  settings.resolve("solver.preconditioner", facts.zero_diagonal ? "none" : "jacobi");
-  if (facts.zero_diagonal) {
-    log.note("using no preconditioner, since the diagonal is zero in row {}",
-             *facts.zero_diagonal + 1);
+  for (const auto& [key, most] : {std::pair{"solver.restart", 4096}, {"solver.sweeps", 100}}) {
+    if (settings.get<std::int64_t>(key) > most) throw settings.error(key, "{} must be at most {}", key, most);
   }
 }
 
@@ -87,64 +64,56 @@ void complete_solve_settings(Settings& settings, Log& log) {
     settings.require("matrix.model", "give it, or matrix.file");
     settings.require("matrix.grid", "give the model's size, like [64, 64, 64]");
     settings.complete(std::array{all, matrix, matrix_model}, "a solve");
+    complete_model(settings);
+    if (settings.is("matrix.rhs", "auto")) {
+      log.note("no right-hand side is given, so b is all ones");
+      settings.resolve("matrix.rhs", "ones");
+    }
   }
-  if (settings.is("matrix.rhs", "auto")) {
-    log.note("no right-hand side is given, so b is all ones");
-    settings.resolve("matrix.rhs", "ones");
-  }
-  settings.resolve("matrix.format", "csr");
-  settings.resolve("matrix.partition", "rows");
-  settings.resolve("solver.method", "cg");
+  check_solver(settings);
   if (!settings.has("solver.rtol")) {
     settings.resolve("solver.rtol", settings.is("matrix.precision", "single") ? 1e-5 : 1e-8);
   }
 }
 
-Tolerance tolerance_of(const Settings& settings) {
-  return {settings.get<double>("solver.rtol"), settings.get<double>("solver.atol"),
-          settings.is("solver.norm", "both")};
+Model matrix_model_of(const Settings& settings) {
+  const auto& sides = settings.get<std::vector<std::int64_t>>("matrix.grid");
+  Model model{settings.get<std::string>("matrix.model"), {sides[0], sides[1], sides[2]}};
+  for (const ModelParameter& parameter : model_parameters) {
+    model.*parameter.member = settings.find<double>(parameter.key).value_or(model.*parameter.member);
+  }
+  return model;
 }
 
-template <class T>
-LinearSystem<T> prepare_system(const Workplace& workplace) {
-  const Communicator& comm = *workplace.comm;
-  Settings& settings = *workplace.settings;
-  for (const char* key : {"matrix.file", "matrix.rhs", "matrix.initial"}) {
-    require_input(comm, settings, key);
-  }
-  if (settings.has("matrix.grid")) {
-    workplace.machine->require_memory(memory_per_rank(settings, model_size(settings), comm.size()),
-                                      "matrix.grid");
-  }
-  LinearSystem<T> system = load_system<T>(comm, source_of(settings), *workplace.log).system;
-  suit_solver_to(examine(comm, system.matrix), settings, *workplace.log);
-  return system;
-}
-
-Forecast forecast_solve(const Workplace& workplace, int ranks) {
-  Settings& settings = *workplace.settings;
-  SystemSize size{};
-  // A model that needs no file is not built, since it may be meant for a larger machine.
-  if (settings.has("matrix.grid") && !settings.input("matrix.rhs") &&
-      !settings.has("matrix.initial")) {
-    size = model_size(settings);
-    suit_solver_to({}, settings, *workplace.log);
+SystemSource source_of(const Settings& settings) {
+  SystemSource source{.initial = settings.input("matrix.initial")};
+  if (const auto file = settings.input("matrix.file")) {
+    source.matrix = *file;
   } else {
-    const MatrixFacts facts = examine(*workplace.comm, prepare_system<double>(workplace).matrix);
-    size = {static_cast<double>(facts.rows), static_cast<double>(facts.nonzeros)};
+    source.matrix = matrix_model_of(settings);
   }
-  // The solution, and four vectors in each checkpoint, of which one more is there than is kept.
-  const double vectors =
-      1 + 4 * (static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1);
-  const auto whole = [](double count) { return std::llround(std::min(count, 9e18)); };
-  return {{fmt::format("{}, {}", counted(whole(size.rows), "row"),
-                       counted(whole(size.nonzeros), "nonzero"))},
-          memory_per_rank(settings, size, ranks),
-          vectors * size.rows * scalar_bytes(settings),
-          settings.has("matrix.grid") ? "matrix.grid" : "matrix.file"};
+  if (const auto file = settings.input("matrix.rhs")) source.rhs = *file;
+  if (settings.is("matrix.rhs", "ones")) source.rhs = BuiltRhs::ones;
+  if (settings.is("matrix.rhs", "row-sums")) source.rhs = BuiltRhs::row_sums;
+  return source;
 }
 
-template LinearSystem<float> prepare_system(const Workplace&);
-template LinearSystem<double> prepare_system(const Workplace&);
+SolverOptions solver_options_of(const Settings& settings) {
+  return {.choice = {settings.get<std::string>("solver.method"), settings.get<std::string>("solver.preconditioner")},
+          .tolerance = {settings.get<double>("solver.rtol"), settings.get<double>("solver.atol"), settings.is("solver.norm", "both")},
+          .max_iterations = settings.get<std::int64_t>("solver.max_iterations"),
+          .restart = settings.get<std::int64_t>("solver.restart"),
+          .sweeps = static_cast<int>(settings.get<std::int64_t>("solver.sweeps")),
+          .may_scale = settings.is("solver.scaling", "auto"),
+          .format = {settings.get<std::string>("matrix.format"), block_of(settings)}};
+}
+
+PartitionOptions partition_options_of(const Settings& settings) {
+  const auto [rows, columns] = block_of(settings);
+  PartitionOptions options{.block_size = static_cast<int>(std::lcm(rows, columns))};
+  if (settings.is("matrix.partition", "rows")) options.method = PartitionOptions::Method::rows;
+  if (settings.is("matrix.partition", "graph")) options.method = PartitionOptions::Method::graph;
+  return options;
+}
 
 }  // namespace sparsec

@@ -12,7 +12,7 @@ class ConjugateGradient final : public Method<T> {
  public:
   explicit ConjugateGradient(const MethodInputs<T>& inputs) : in_(inputs) {
     in_.queue.submit(kernels::Clear<kernels::CgCoefficients>{}, write(coefficients_));
-    in_.queue.set<std::int64_t>(coefficient_count_, 0);
+    in_.queue.set(coefficient_count_, std::int64_t{0});
   }
 
   std::vector<double> start(const Vectors<T>& r) override {

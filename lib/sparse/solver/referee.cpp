@@ -32,7 +32,7 @@ Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, S
 
   comm.reduce_each(std::span(largest), std::ranges::max);
   for (const double size : largest) {
-    sides_.push_back({std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1, size == 0, 1, 1, 0});
+    sides_.push_back({std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1, size == 0, 1, 1, tolerance.relative});
   }
   multiply_each(rhs, [&](std::size_t i, std::size_t k) { return scaling_.of_row(i) / sides_[k].unit; });
   b_ = vectors_of(queue, rhs);

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "sparse/preconditioners/exact_lu.hpp"
+#include "sparse/solver/failure.hpp"
 
 namespace sparsec {
 namespace {
@@ -21,8 +22,8 @@ bool substitutes_slowly(const Communicator& comm, const Queue& queue, const Solv
 template <class T>
 Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system, const MatrixFacts& facts,
                   RowOrder order, SolverOptions options)
-    : comm_(&comm), queue_(&queue), log_(&log), options_(std::move(options)), order_(std::move(order)),
-      rows_(std::move(system.matrix)), scaling_(scale_matrix(facts)), matrix_(comm, queue, rows_, options_.format),
+    : comm_(&comm), queue_(&queue), log_(&log), options_(std::move(options)), facts_(facts), order_(std::move(order)),
+      rows_(std::move(system.matrix)), scaling_(scale_matrix()), matrix_(comm, queue, rows_, options_.format),
       referee_(comm, queue, matrix_, std::move(scaling_), std::move(system.rhs), options_.tolerance),
       x_(referee_.from_user(std::move(system.initial))),
       strategy_(facts, options_.choice, substitutes_slowly(comm, queue, options_)) {
@@ -34,9 +35,9 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
 }
 
 template <class T>
-Scaling Solver<T>::scale_matrix(const MatrixFacts& facts) {
+Scaling Solver<T>::scale_matrix() {
   const bool needs_symmetry = options_.choice.method == "cg" || options_.choice.method == "minres";
-  const ScalingKind kind = facts.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
+  const ScalingKind kind = facts_.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
   Scaling scaling = equilibrate(*comm_, rows_, options_.may_scale ? kind : ScalingKind::none);
   is_scaled_ = comm_->any(!scaling.rows.empty());
   if (is_scaled_) log_->info("the matrix is badly scaled, so it is equilibrated; the final residuals are those of the given system");
@@ -45,8 +46,7 @@ Scaling Solver<T>::scale_matrix(const MatrixFacts& facts) {
 
 template <class T>
 void Solver<T>::start() {
-  const std::string grounds = strategy_.grounds();
-  if (!grounds.empty()) log_->info("auto: {}, so it takes {}", grounds, describe(strategy_.current()));
+  if (const std::string story = strategy_.story(); !story.empty()) log_->info("auto: {}", story);
   make_attempt();
   if (attempt_) attempt_->start();
   fall_back();
@@ -118,6 +118,16 @@ template <class T>
 std::optional<double> Solver<T>::condition_estimate() {
   const bool is_sound = status() != SolverStatus::indefinite && status() != SolverStatus::not_finite;
   return attempt_ && is_sound ? attempt_->condition_estimate() : std::nullopt;
+}
+
+template <class T>
+std::string Solver<T>::failure() const {
+  std::size_t worst = 0;
+  for (std::size_t k = 0; k < x_.count(); ++k) {
+    if (referee_.satisfied(worst) || (!referee_.satisfied(k) && referee_.best(k).score > referee_.best(worst).score)) worst = k;
+  }
+  const std::string reason = explain({status(), iteration_, referee_.best(worst).score, referee_.target(worst), lu_bytes_}, strategy_, facts_);
+  return x_.count() == 1 ? reason : fmt::format("{} (right-hand side {} is the worst)", reason, worst + 1);
 }
 
 template <class T>

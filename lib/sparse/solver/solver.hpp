@@ -29,11 +29,11 @@ class Solver {
   SolverStatus status() const { return attempt_ ? attempt_->status() : refusal_; }
   std::int64_t iteration() const { return iteration_; }
   const Strategy& strategy() const { return strategy_; }
+  const MatrixFacts& facts() const { return facts_; }
   const Referee<T>& referee() const { return referee_; }
   const std::string& format_name() const { return matrix_.format_name(); }
-  bool is_scaled() const { return is_scaled_; }
-  /// What the latest LU factorisation was predicted to take.
-  double lu_bytes() const { return lu_bytes_; }
+  /// Why it has not converged, and what to try.
+  std::string failure() const;
   std::optional<double> condition_estimate();
 
   /// The best one for each right-hand side, in the input's order.
@@ -43,7 +43,7 @@ class Solver {
   void fields(Archive& archive);
 
  private:
-  Scaling scale_matrix(const MatrixFacts& facts);
+  Scaling scale_matrix();
   void make_attempt();
   std::unique_ptr<Preconditioner<T>> factor();
   /// Moves on while the current choice has failed or is too slow, and there is another.
@@ -54,6 +54,7 @@ class Solver {
   Queue* queue_;
   Log* log_;
   SolverOptions options_;
+  MatrixFacts facts_;
   RowOrder order_;
   MatrixRows<T> rows_;  ///< for the preconditioners
   bool is_scaled_ = false;
@@ -65,7 +66,7 @@ class Solver {
   std::optional<Attempt<T>> attempt_;
   SolverStatus refusal_ = SolverStatus::running;  ///< why there is no attempt
   std::int64_t iteration_ = 0;
-  double lu_bytes_ = 0;
+  double lu_bytes_ = 0;  ///< as predicted for the latest factorisation
   std::vector<double> batch_residuals_;
 };
 

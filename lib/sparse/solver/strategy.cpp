@@ -48,7 +48,7 @@ Strategy::Strategy(const MatrixFacts& facts, SolverChoice wish, bool substitutes
   const SolverChoice direct{"direct", "none"};
   if (wish_.method == "direct") {
     ladder_ = {direct};
-  } else if (wish_ == SolverChoice{} && direct_admits(facts.rows, facts.nonzeros)) {
+  } else if (is_free() && direct_admits(facts.rows, facts.nonzeros)) {
     const auto early = ladder_.begin() + (facts.zero_diagonal ? 0 : 1);
     ladder_.insert(is_small() ? early : ladder_.end(), direct);
   }
@@ -75,7 +75,7 @@ std::vector<SolverChoice> Strategy::iterative_choices(bool substitutes_slowly) c
   return kept;
 }
 
-std::string Strategy::grounds() const {
+std::string Strategy::story() const {
   if (wish_.method == "direct" || wish_ == current_) return "";
   std::string text = facts_.symmetric() ? "the matrix is symmetric" : "the matrix is not symmetric";
   if (facts_.zero_diagonal) {
@@ -85,7 +85,13 @@ std::string Strategy::grounds() const {
   } else {
     text += ", and has no zero on the diagonal";
   }
-  return current_.method == "direct" ? text + ", and small enough to factor" : text;
+  const SolverChoice& first = trials_.empty() ? current_ : trials_.front().choice;
+  text += fmt::format(", so it takes {}", describe(first));
+  for (std::size_t k = 0; k < trials_.size(); ++k) {
+    const SolverChoice& next = k + 1 < trials_.size() ? trials_[k + 1].choice : current_;
+    if (next != trials_[k].choice) text += fmt::format("; that {}, so {}", describe(trials_[k].status), describe(next));
+  }
+  return text;
 }
 
 double Strategy::allowance(std::int64_t iterations_left) const {

@@ -32,8 +32,11 @@ class Strategy {
   const SolverChoice& current() const { return current_; }
   const std::vector<Trial>& trials() const { return trials_; }
 
-  /// What the first choice rests on. Empty if the user made it.
-  std::string grounds() const;
+  /// Whether the user has fixed nothing.
+  bool is_free() const { return wish_ == SolverChoice{}; }
+
+  /// What the first choice rests on, and what has been tried since. Empty if the user left nothing open.
+  std::string story() const;
 
   /// How many more iterations the current choice may be seen to need before another is tried.
   double allowance(std::int64_t iterations_left) const;
