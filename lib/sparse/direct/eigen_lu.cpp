@@ -32,16 +32,20 @@ using Matrix = Eigen::SparseMatrix<decltype(to_eigen(T{}))>;
 /// Row and column i go to position[i]; the entries' values are value(0), value(1), and so on.
 template <class T, class Value>
 Matrix<T> matrix_of(const Pattern& pattern, std::span<const int> position, const Value& value) {
-  Eigen::VectorXi lengths = Eigen::VectorXi::Zero(pattern.size());
-  for (const int column : pattern.columns) ++lengths[position[column]];
   Matrix<T> matrix(pattern.size(), pattern.size());
-  matrix.reserve(lengths);
+  matrix.resizeNonZeros(std::ssize(pattern.columns));
+  const std::span starts(matrix.outerIndexPtr(), pattern.starts.size());
+  for (const int column : pattern.columns) ++starts[position[column] + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  std::vector<int> next(starts.begin(), starts.end());
   for (const int row : positions_in(position)) {
     for (int entry = pattern.starts[row]; entry < pattern.starts[row + 1]; ++entry) {
-      matrix.insert(position[row], position[pattern.columns[entry]]) = value(entry);
+      const int place = next[position[pattern.columns[entry]]]++;
+      matrix.innerIndexPtr()[place] = position[row];
+      matrix.valuePtr()[place] = value(entry);
     }
   }
-  matrix.makeCompressed();
   return matrix;
 }
 
