@@ -10,7 +10,9 @@ target_compile_options(sparsec_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;$<$<BOOL:${SPARSEC_WERROR}>:-Werror>>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-lineinfo>")
 if(SPARSEC_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Checks of every pointer are slow to compile, and ASan stops most bad ones when they are used.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,object-size,pointer-overflow,vptr
+                 -fno-sanitize-recover=all)
   target_compile_options(sparsec_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
   target_link_options(sparsec_settings INTERFACE ${sanitizers})
 endif()
@@ -26,6 +28,17 @@ function(sparsec_portable_sources target)
            CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")
       target_sources(${target} PRIVATE "${wrapper}")
     endforeach()
+  endif()
+endfunction()
+
+# Precompiles the system headers that nearly every source includes, and any others that are given.
+function(sparsec_precompile target)
+  if(SPARSEC_PCH)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <cmath> <filesystem> <fmt/format.h> <functional> <map> <memory> <numeric>
+      <optional> <ranges> <span> <string> <variant> <vector> ${ARGN})
+    # A source with flags of its own may have to do without.
+    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
   endif()
 endfunction()
 

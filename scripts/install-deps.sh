@@ -21,6 +21,11 @@ has_mpi() { echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
 has_hdf5() { has_header hdf5.h || has_header hdf5/serial/hdf5.h; }
 has_package() { [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
+# A fresh container has no lists of packages, or old ones.
+apt_offers() {
+  apt-cache show "$1" &>/dev/null || { apt-get update -qq && apt-cache show "$1"; } &>/dev/null
+}
+
 has_module() {
   local python
   for python in python3 /usr/bin/python3; do
@@ -68,7 +73,9 @@ for group in "${@:-build}"; do
       need git has_program git
       need ccache has_program ccache
       need clang-format-19 has_program clang-format-19
-      need clang-tidy-19 has_program clang-tidy-19
+      tidy=clang-tidy-19
+      if has_program clang-tidy-22 || apt_offers clang-tidy-22; then tidy=clang-tidy-22; fi
+      need "$tidy" has_program "$tidy"
       need libomp-19-dev false
       need libmetis-dev has_header metis.h
       need shellcheck has_program shellcheck

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Checks the format of all code, and runs clang-tidy, ruff, mypy and shellcheck.
+# If .cpp files are named, from the top folder, clang-tidy sees only those.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -22,25 +23,31 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$tools/bin/ruff" format --check --quiet
 files '*.py' ':!tests/e2e' | xargs -0 "$tools/bin/mypy" --no-error-summary
 
+# Version 22 leaves the system's headers out of its search, which makes it about three times as fast.
+clang_tidy=$(command -v clang-tidy-22 || command -v clang-tidy-19)
+
 # clang-tidy is slow, so a file is passed over if it was clean with the same contents and headers.
 tidy() {
   local stamp
   stamp=$cache/tidy/$({
-    clang-tidy-19 --version
+    "$clang_tidy" --version
     cat .clang-tidy tests/.clang-tidy
     c++ -std=c++20 -MM -MG -Ilib -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | xargs cat 2>/dev/null
   } | sha256sum | cut -c1-40)
   [[ -e $stamp ]] && return
-  clang-tidy-19 -p build --quiet "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
+  # Only one version's omp.h can be installed at a time.
+  "$clang_tidy" -p build-lint --quiet --extra-arg=-idirafter/usr/lib/llvm-19/lib/clang/19/include \
+    "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
 }
 export -f tidy
-export cache
+export cache clang_tidy
 mkdir -p "$cache/tidy"
-cmake -S . -B build --log-level=WARNING -DSPARSEC_TESTS=ON >/dev/null
+# A folder of its own, since clang cannot read the headers that GCC has precompiled for another.
+cmake -S . -B build-lint -G Ninja --log-level=WARNING -DSPARSEC_TESTS=ON >/dev/null
 skipped=()
-if ! grep -q cuda_device.cpp build/compile_commands.json; then
+if ! grep -q cuda_device.cpp build-lint/compile_commands.json; then
   skipped=(':!*cuda_device.cpp' ':!*cusparse*')
 fi
 # shellcheck disable=SC2016 # the inner shell expands $1
-files '*.cpp' "${skipped[@]}" | xargs -0 -n 1 -P "$cores" bash -c 'tidy "$1"' tidy
+files "${@:-*.cpp}" "${skipped[@]}" | xargs -0 -n 1 -P "$cores" bash -c 'tidy "$1"' tidy
 echo "lint: clean"

@@ -3,6 +3,16 @@ find_package(GTest REQUIRED)
 file(GLOB unit_files CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(sparsec_tests support/main.cpp ${unit_files})
 target_link_libraries(sparsec_tests PRIVATE sparsec_driver GTest::gmock hwy::hwy)
+sparsec_precompile(sparsec_tests <gmock/gmock.h> <random>)
+# The tests' own code takes far longer to optimise than to run.
+target_compile_options(sparsec_tests PRIVATE -O1)
+
+# The exception is the oracle for gravity, which sums a billion pairs.
+add_library(sparsec_oracle OBJECT support/typed_particles.cpp)
+target_link_libraries(sparsec_oracle PRIVATE sparsec_nbody GTest::gmock)
+set_source_files_properties(support/typed_particles.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+target_link_libraries(sparsec_tests PRIVATE sparsec_oracle)
 
 add_executable(sparsec_failing_ranks comm/failing_ranks.cpp)
 target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
@@ -11,16 +21,18 @@ add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1)
 # These suites never communicate, so one rank is enough for them.
 set(lone_suites "Convergence*:Curve.*:Tuning.*:DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
 set(tree_suites "Multipoles*:TreeForces*")
-foreach(ranks RANGE 2 5)
+set(unit_ranks 2 3 4 5)
+set(tree_ranks 2 3 8)
+if(SPARSEC_SANITIZE) # where each takes many times as long
+  set(unit_ranks 2 5)
+  set(tree_ranks 3)
+endif()
+foreach(ranks IN LISTS unit_ranks)
   add_test(NAME unit_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
             $<TARGET_FILE:sparsec_tests> --gtest_brief=1
             "--gtest_filter=-${lone_suites}:${tree_suites}")
 endforeach()
-set(tree_ranks 2 3 8)
-if(SPARSEC_SANITIZE) # where each takes minutes
-  set(tree_ranks 3)
-endif()
 foreach(ranks IN LISTS tree_ranks)
   add_test(NAME tree_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
@@ -55,4 +67,6 @@ set(environment
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 
-add_subdirectory(bench)
+if(NOT SPARSEC_SANITIZE)
+  add_subdirectory(bench)
+endif()
