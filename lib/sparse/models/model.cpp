@@ -64,11 +64,15 @@ class GridRows {
 
   GlobalIndex count() const { return grid_[0] * grid_[1] * grid_[2] * unknowns_; }
 
-  std::span<const Term> terms_of(GlobalIndex row) const {
-    // Divisions take much of the time, so a scalar model is spared this one.
-    if (unknowns_ == 1) return terms_[walls_beside(row)];
-    return terms_[row % unknowns_ * sets_of_walls + walls_beside(row / unknowns_)];
+  /// Rows of one shape have the same terms.
+  using Shape = std::uint16_t;
+
+  Shape shape_of(GlobalIndex row) const {
+    if (unknowns_ == 1) return walls_beside(row);  // which spares it a division
+    return row % unknowns_ * sets_of_walls + walls_beside(row / unknowns_);
   }
+
+  std::span<const Term> terms_of(Shape shape) const { return terms_[shape]; }
 
  private:
   static T scalar(Complex value) {
@@ -129,15 +133,18 @@ MatrixRows<T> model_matrix(const Communicator& comm, const Model& model) {
   const Partition partition = Partition::even(rows.count(), comm.size());
   MatrixRows<T> matrix{partition, partition.begin(comm.rank())};
   matrix.row_starts.resize(partition.count(comm.rank()) + 1);
-  lay_out_rows(std::span(matrix.row_starts),
-               [&](std::size_t row) { return rows.terms_of(matrix.global_row(row)).size(); });
+  HostArray<typename GridRows<T>::Shape> shapes(matrix.size());
+  lay_out_rows(std::span(matrix.row_starts), [&](std::size_t row) {
+    shapes[row] = rows.shape_of(matrix.global_row(row));
+    return rows.terms_of(shapes[row]).size();
+  });
 
   matrix.columns.resize(matrix.row_starts.back());
   matrix.values.resize(matrix.row_starts.back());
   for_each_row(matrix.size(), [&](std::size_t row) {
     std::size_t entry = matrix.row_starts[row];
     const GlobalIndex diagonal = matrix.global_row(row);
-    for (const auto& [distance, value] : rows.terms_of(diagonal)) {
+    for (const auto& [distance, value] : rows.terms_of(shapes[row])) {
       matrix.columns[entry] = diagonal + distance;
       matrix.values[entry++] = value;
     }
