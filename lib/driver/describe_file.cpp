@@ -116,7 +116,11 @@ void describe_table(const Communicator& comm, const Path& path, Log& log) {
 void describe_file(const Communicator& comm, const Path& path, Log& log) {
   if (is_checkpoint(path)) {
     describe_checkpoint(comm, path, log);
-  } else if (contents_of(comm, path) == Contents::matrix_or_vectors) {
+    return;
+  }
+  const Contents contents = contents_of(comm, path);
+  if (contents == Contents::matrix_or_vectors ||
+      (contents == Contents::either && path.extension() == ".mtx")) {
     describe_matrix(comm, path, log);
   } else if (MappedFile(path).contents().starts_with("\x89HDF")) {
     describe_snapshot(path, log);

@@ -55,7 +55,10 @@ def test_info_counts_as_scipy_does(data, name):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("matrices/mahindas.rua", ["Harwell-Boeing: matrix of 1258 by 1258", "55 right-hand sides"]),
+        (
+            "matrices/mahindas.rua",
+            ["Harwell-Boeing: matrix of 1258 by 1258", "55 right-hand sides"],
+        ),
         ("matrices/mhd1280b.tar.gz", ["Rutherford-Boeing", "complex hermitian", "  Hermitian"]),
         ("matrices/tiny_system_with_x0", ["PETSc", "1 right-hand side and a first guess"]),
         ("matrices/matr33.txt", ["blocks of 3 by 3"]),

@@ -90,8 +90,12 @@ def plain_boeing(text):
 
     def take(count, which):
         per_line, width = formats[which]
-        cards = "".join(next(lines).ljust(80)[: per_line * width] for _ in range(0, count, per_line))
-        return np.array([cards[k * width : (k + 1) * width].replace("D", "E") for k in range(count)], float)
+        cards = "".join(
+            next(lines).ljust(80)[: per_line * width] for _ in range(0, count, per_line)
+        )
+        return np.array(
+            [cards[k * width : (k + 1) * width].replace("D", "E") for k in range(count)], float
+        )
 
     def compressed(columns, entries, which):
         starts, indices = take(columns + 1, 0) - 1, take(entries, 1) - 1
@@ -139,7 +143,13 @@ def test_published_market_files_are_read_as_scipy_reads_them(data):
 
 @pytest.mark.parametrize(
     ("name", "ranks"),
-    [("big.rua", 3), ("qc324.cua", 1), ("mahindas.rua", 2), ("bcsstk02.rsa", 1), ("west0479.rb", 1)],
+    [
+        ("big.rua", 3),
+        ("qc324.cua", 1),
+        ("mahindas.rua", 2),
+        ("bcsstk02.rsa", 1),
+        ("west0479.rb", 1),
+    ],
 )
 def test_published_boeing_files_are_read_under_any_name(data, name, ranks):
     text = (data / "matrices" / name).read_text()
@@ -218,14 +228,18 @@ def test_an_archive_gives_its_matrix_and_right_hand_sides(kind):
     found, carried = read(save_tar(members, format=kind))
     assert_same(found, SQUARE)
     assert_same(carried["b"], B)
-    assert "several matrices (p.mtx, q.mtx)" in refusal(save_tar({"p.mtx": matrix, "q.mtx": matrix}))
+    assert "several matrices (p.mtx, q.mtx)" in refusal(
+        save_tar({"p.mtx": matrix, "q.mtx": matrix})
+    )
 
 
 def test_a_file_of_many_pieces_is_the_same_on_any_ranks_and_in_gzip_members():
     random = np.random.default_rng(1)
     rows, columns = np.sort(random.integers(0, 5000, (2, 300000)), axis=0)
     values = random.integers(1, 99, len(rows)) * 1e9
-    lines = map("{} {} {:.15e}\r\n".format, (columns + 1).tolist(), (rows + 1).tolist(), values.tolist())
+    lines = map(
+        "{} {} {:.15e}\r\n".format, (columns + 1).tolist(), (rows + 1).tolist(), values.tolist()
+    )
     text = f"%%MatrixMarket matrix coordinate real symmetric\n5000 5000 300000\n{''.join(lines)}"
     lower = scipy.sparse.csr_matrix((values, (columns, rows)), shape=(5000, 5000))
     Path("a.mtx").write_bytes(raw := text.encode())

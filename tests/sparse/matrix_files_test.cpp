@@ -149,7 +149,7 @@ TEST_F(MatrixFiles, VectorsMayBeDenseSparseOrBare) {
   }
   EXPECT_THAT(error_of([&] { vector_of_three("1\n2\n"); }),
               HasSubstr("the right-hand side is 2 by 1, but the matrix has 3 rows"));
-  EXPECT_THAT(error_of([&] { vector_of_three("1\n2 3\n"); }),
+  EXPECT_THAT(error_of([&] { vector_of_three("1\n2 3\n4\n"); }),
               HasSubstr("b.mtx:2: expected 1 number"));
   EXPECT_THAT(error_of([&] { vector_of_three("1,5\n2,5\n3,5\n"); }),
               HasSubstr("b.mtx:1: the value is \"1,5\""));

@@ -5,6 +5,7 @@ target_sources(sparsec_sparse PRIVATE
   boeing_writer.cpp
   convert.cpp
   entry_blocks.cpp
+  entry_routing.cpp
   file_arrays.cpp
   fortran_cards.cpp
   hdf5_matrix_reader.cpp

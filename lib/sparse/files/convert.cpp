@@ -70,25 +70,24 @@ const Format& format_for(const Conversion& conversion) {
                     conversion.to.string(), choices);
 }
 
+Error not_a_matrix(const Path& path, std::string_view what, std::string_view remedy = "") {
+  return input_error("{} {}, and this version of sparsec converts only matrices and vectors{}",
+                     path.string(), what, remedy);
+}
+
 /// A table that could be particles is taken for vectors, unless the user may expect a snapshot.
-void refuse_particles(const Communicator& comm, const Conversion& conversion) {
-  if (is_checkpoint(conversion.from)) {
-    throw input_error("{} is a checkpoint; sparsec converts only matrices and vectors",
-                      conversion.from.string());
-  }
-  const Contents contents = contents_of(comm, conversion.from);
-  if (contents == Contents::particles) {
-    throw input_error(
-        "{} holds particles; this version of sparsec converts only matrices and "
-        "vectors",
-        conversion.from.string());
-  }
+std::unique_ptr<MatrixFile> open_source(const Communicator& comm, const Conversion& conversion,
+                                        Log& log) {
+  const Path& path = conversion.from;
+  if (is_checkpoint(path)) throw not_a_matrix(path, "is a checkpoint");
+  const Contents contents = contents_of(comm, path);
+  if (contents == Contents::particles) throw not_a_matrix(path, "holds particles");
+  auto file = open_matrix_file(comm, path, Role::unknown, log);
   if (contents == Contents::either && format_for(conversion).write == write_hdf5_matrix) {
-    throw input_error(
-        "{} may be a particle table, and this version of sparsec converts only "
-        "matrices and vectors; if it holds vectors, convert it to .mtx first",
-        conversion.from.string());
+    throw not_a_matrix(path, "may be a particle table",
+                       "; if it holds vectors, convert it to .mtx first");
   }
+  return file;
 }
 
 void require_free(const Communicator& comm, const Conversion& conversion, const Path& path) {
@@ -132,7 +131,7 @@ StoredRows read_as(const Communicator& comm, MatrixFile& file, Role part, bool d
 }  // namespace
 
 void convert_file(const Communicator& comm, const Conversion& conversion, Log& log) {
-  refuse_particles(comm, conversion);
+  const auto file = open_source(comm, conversion, log);
   const Format& format = format_for(conversion);
   const Destination destination{
       conversion.to, ends_in_gz(conversion.to) || ends_in_gz(conversion.format.value_or(""))};
@@ -141,7 +140,6 @@ void convert_file(const Communicator& comm, const Conversion& conversion, Log& l
   }
   require_free(comm, conversion, conversion.to);
 
-  const auto file = open_matrix_file(comm, conversion.from, Role::unknown, log);
   const Outline& outline = file->outline();
   const bool as_vectors = format.takes_vectors && (outline.holds_vectors() || !format.takes_matrix);
   if (as_vectors && !outline.dense && !outline.holds_vectors()) {

@@ -5,98 +5,14 @@
 
 #include <array>
 
-#include "comm/exchange.hpp"
+#include "sparse/files/entry_routing.hpp"
 
 namespace sparsec {
 namespace {
 
-/// Trades the number of collective calls against the size of the buffers.
-constexpr std::size_t blocks_per_round = 32;
+/// Fewer are not worth starting threads for.
+constexpr std::size_t many_blocks = 32;
 constexpr std::size_t entries_per_block = 16384;
-
-struct RowRange {
-  GlobalIndex begin;
-  GlobalIndex end;
-
-  bool has(GlobalIndex row) const { return begin <= row && row < end; }
-  bool covers(RowRange other) const { return begin <= other.begin && other.end <= end; }
-  bool meets(RowRange other) const { return begin < other.end && other.begin < end; }
-};
-
-bool is_mirrored(const EntryShape& shape) { return shape.symmetry != Symmetry::general; }
-
-/// The rows that a block adds to. In a sorted file they are few, so most ranks and threads can
-/// pass over it.
-RowRange reach_of(const EntryBlock& block, const EntryShape& shape) {
-  RowRange reach{shape.rows, 0};
-  for (const auto [row, column] : block.places) {
-    const GlobalIndex other = is_mirrored(shape) ? column : row;
-    reach = {std::min({reach.begin, row, other}), std::max({reach.end, row + 1, other + 1})};
-  }
-  return reach;
-}
-
-/// Adds each entry to the block of the rank that owns its row, and of the one that owns its image.
-void deal_out(const EntryBlock& block, const EntryShape& shape, const Partition& rows,
-              std::span<EntryBlock> by_rank) {
-  const std::size_t parts = shape.complex ? 2 : 1;
-  for (std::size_t k = 0; k < block.places.size(); ++k) {
-    const auto give = [&](int rank) {
-      by_rank[rank].places.push_back(block.places[k]);
-      for (std::size_t part = 0; part < parts; ++part) {
-        by_rank[rank].numbers.push_back(block.numbers[k * parts + part]);
-      }
-    };
-    const int owner = rows.owner(block.places[k].row);
-    const int other = is_mirrored(shape) ? rows.owner(block.places[k].column) : owner;
-    give(owner);
-    if (other != owner) give(other);
-  }
-}
-
-/// Sends one block to each other rank, and adds what arrives to the list of its sender.
-void trade(const Communicator& comm, bool complex, std::span<const EntryBlock> outgoing,
-           std::span<std::vector<EntryBlock>> by_sender) {
-  std::vector<GlobalIndex> counts;
-  for (const EntryBlock& block : outgoing) counts.push_back(std::ssize(block.places));
-  counts = exchange_counts(comm, counts);
-  Transfers transfers(comm, Channel::exchange);
-  for (int rank = 0; rank < comm.size(); ++rank) {
-    transfers.send<Place>(rank, outgoing[rank].places);
-    transfers.send<double>(rank, outgoing[rank].numbers);
-    if (counts[rank] == 0) continue;
-    EntryBlock& incoming = by_sender[rank].emplace_back();
-    incoming.places.resize(counts[rank]);
-    incoming.numbers.resize(counts[rank] * (complex ? 2 : 1));
-    transfers.receive<Place>(rank, incoming.places);
-    transfers.receive<double>(rank, incoming.numbers);
-  }
-  transfers.wait();
-}
-
-/// The entries that add to this rank's rows, in the order of their senders.
-std::vector<EntryBlock> send_to_owners(const Communicator& comm, const EntryShape& shape,
-                                       const Partition& rows, std::vector<EntryBlock> blocks) {
-  if (comm.size() == 1) return blocks;
-  const RowRange own{rows.begin(comm.rank()), rows.end(comm.rank())};
-  std::vector<std::vector<EntryBlock>> by_sender(comm.size());
-  const std::size_t most = comm.max(blocks.size());
-  for (std::size_t first = 0; first < most; first += blocks_per_round) {
-    std::vector<EntryBlock> outgoing(comm.size());
-    for (std::size_t k = first; k < std::min(first + blocks_per_round, blocks.size()); ++k) {
-      EntryBlock block = std::move(blocks[k]);
-      if (!own.covers(reach_of(block, shape))) {
-        deal_out(block, shape, rows, outgoing);
-        block = std::exchange(outgoing[comm.rank()], {});
-      }
-      by_sender[comm.rank()].push_back(std::move(block));
-    }
-    trade(comm, shape.complex, outgoing, by_sender);
-  }
-  blocks.clear();
-  for (auto& list : by_sender) std::ranges::move(list, std::back_inserter(blocks));
-  return blocks;
-}
 
 /// Mirroring a file that lists an entry in both triangles would silently double it.
 void refuse_both_triangles(const EntryShape& shape, std::span<const EntryBlock> blocks) {
@@ -148,40 +64,58 @@ void visit(const EntryBlock& block, const EntryShape& shape, RowRange rows, cons
   }
 }
 
-/// A counting sort, in which each thread has rows of its own.
-void sort_into_rows(const EntryShape& shape, std::span<const EntryBlock> blocks,
-                    StoredRows& stored) {
-  const int threads = blocks.size() > blocks_per_round ? omp_get_max_threads() : 1;
-  std::vector<RowRange> reaches(blocks.size());
+/// Each thread takes some of the `own` rows that the blocks reach, so the order of a row's entries
+/// is that of the blocks.
+template <class Use>
+void visit_on_threads(std::span<const EntryBlock> blocks, std::span<const RowRange> reaches,
+                      const EntryShape& shape, RowRange own, const Use& use) {
+  RowRange all{own.end, own.begin};
+  for (const RowRange reach : reaches) {
+    all = {std::min(all.begin, reach.begin), std::max(all.end, reach.end)};
+  }
+  const GlobalIndex first = std::max(all.begin, own.begin);
+  const GlobalIndex count = std::max<GlobalIndex>(std::min(all.end, own.end) - first, 0);
+  const int threads = blocks.size() > many_blocks ? omp_get_max_threads() : 1;
+  const Partition shares = Partition::even(count, threads);
 #pragma omp parallel for num_threads(threads)
+  for (int thread = 0; thread < threads; ++thread) {
+    const RowRange rows{first + shares.begin(thread), first + shares.end(thread)};
+    for (std::size_t k = 0; k < blocks.size(); ++k) {
+      if (rows.meets(reaches[k])) visit(blocks[k], shape, rows, use);
+    }
+  }
+}
+
+/// A counting sort. It frees the blocks as it goes, so a sorted file is never in memory twice.
+void sort_into_rows(const EntryShape& shape, std::span<EntryBlock> blocks, StoredRows& stored) {
+  std::vector<RowRange> reaches(blocks.size());
+#pragma omp parallel for if (blocks.size() > many_blocks)
   for (std::size_t k = 0; k < blocks.size(); ++k) reaches[k] = reach_of(blocks[k], shape);
 
-  const GlobalIndex first = stored.first_row();
-  const Partition shares = Partition::even(static_cast<GlobalIndex>(stored.size()), threads);
-  const auto for_each_entry = [&](const auto& use) {
-#pragma omp parallel for num_threads(threads)
-    for (int thread = 0; thread < threads; ++thread) {
-      const RowRange rows{first + shares.begin(thread), first + shares.end(thread)};
-      for (std::size_t k = 0; k < blocks.size(); ++k) {
-        if (rows.meets(reaches[k])) visit(blocks[k], shape, rows, use);
-      }
-    }
-  };
-
+  const RowRange own{stored.first_row(), stored.partition.end(stored.rank)};
   allocate(stored.row_starts, stored.size() + 1);
   std::ranges::fill(stored.row_starts, 0);
   const std::span<std::size_t> next = std::span(stored.row_starts).subspan(1);
-  for_each_entry(
-      [&](GlobalIndex row, GlobalIndex /*column*/, Complex /*value*/) { ++next[row - first]; });
+  visit_on_threads(
+      blocks, reaches, shape, own,
+      [&](GlobalIndex row, GlobalIndex /*column*/, Complex /*value*/) { ++next[row - own.begin]; });
   std::size_t count = 0;
   for (std::size_t& start : next) count += std::exchange(start, count);
+
   allocate(stored.columns, count);
   stored.values = Values::with_size(count, shape.complex);
-  for_each_entry([&](GlobalIndex row, GlobalIndex column, Complex value) {
-    const std::size_t entry = next[row - first]++;
+  const auto put = [&](GlobalIndex row, GlobalIndex column, Complex value) {
+    const std::size_t entry = next[row - own.begin]++;
     stored.columns[entry] = column;
     stored.values.set(entry, value);
-  });
+  };
+  const std::size_t step = std::max(4 * many_blocks, blocks.size() / 16);
+  for (std::size_t first = 0; first < blocks.size(); first += step) {
+    const auto some = blocks.subspan(first, std::min(step, blocks.size() - first));
+    visit_on_threads(some, std::span(reaches).subspan(first, some.size()), shape, own, put);
+    for (EntryBlock& block : some) block = {};
+    malloc_trim(0);  // the blocks are small, so the allocator would keep their memory
+  }
 }
 
 std::vector<EntryBlock> swapped_entries(StoredRows stored) {
@@ -210,10 +144,8 @@ StoredRows assemble_blocks(const Communicator& comm, const EntryShape& shape,
   StoredRows stored = StoredRows::share(comm, shape.rows, shape.columns, false);
   blocks = send_to_owners(comm, shape, stored.partition, std::move(blocks));
   comm.agree([&] {
-    if (is_mirrored(shape)) refuse_both_triangles(shape, blocks);
+    if (shape.is_mirrored()) refuse_both_triangles(shape, blocks);
     sort_into_rows(shape, blocks, stored);
-    blocks.clear();
-    malloc_trim(0);  // the blocks are small, so the allocator would keep their memory
     stored.sort_and_merge();
   });
   return stored;

@@ -25,6 +25,8 @@ struct EntryShape {
   GlobalIndex columns = 0;
   bool complex = false;
   Symmetry symmetry = Symmetry::general;
+
+  bool is_mirrored() const { return symmetry != Symmetry::general; }
 };
 
 /// Fills in the other triangle where the symmetry implies one. Entries at one place are added in

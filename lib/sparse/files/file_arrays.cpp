@@ -26,7 +26,8 @@ void rebase(std::span<GlobalIndex> indices, GlobalIndex first, GlobalIndex limit
 }
 
 StoredRows dense_share(const Communicator& comm, const EntryShape& shape) {
-  const double count = static_cast<double>(shape.rows) * static_cast<double>(shape.columns);
+  const double count =
+      static_cast<double>(shape.rows) * std::max(static_cast<double>(shape.columns), 1.0);
   require_room(comm, count * (shape.complex ? sizeof(Complex) : sizeof(double)), shape.place);
   StoredRows stored = StoredRows::share(comm, shape.rows, shape.columns, true);
   stored.values = Values::with_size(stored.size() * shape.columns, shape.complex);

@@ -124,7 +124,9 @@ void for_each_entry(const MarketHeader& header, std::string_view text, const Use
 }
 
 EntryBlock parse_block(const MarketHeader& header, std::string_view text) {
-  const auto line_count = std::count(text.begin(), text.end(), '\n') + 1;
+  unsigned line_count = 1;
+#pragma omp simd reduction(+ : line_count)
+  for (const char c : text) line_count += c == '\n' ? 1 : 0;
   EntryBlock block;
   block.places.reserve(line_count);
   block.numbers.reserve(header.complex() ? 2 * line_count : line_count);

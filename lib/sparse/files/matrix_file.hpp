@@ -34,7 +34,9 @@ struct Outline {
   bool complex_vectors = false;
 
   bool complex() const { return field == ValueKind::complex; }
-  bool holds_vectors() const { return rows != columns && (dense || columns == 1); }
+  bool holds_vectors() const {
+    return rows > 0 && columns > 0 && rows != columns && (dense || columns == 1);
+  }
   EntryShape shape() const { return {place, rows, columns, complex(), symmetry}; }
 };
 

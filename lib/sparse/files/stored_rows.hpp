@@ -16,7 +16,7 @@ enum class Symmetry { general, symmetric, skew, hermitian };
 /// As Matrix Market spells it.
 std::string_view name_of(Symmetry symmetry);
 
-/// Asks for large pages, with which a fresh array fills several times as fast.
+/// Asks for large pages, so that filling a fresh array takes few page faults.
 void prefer_large_pages(std::span<std::byte> bytes);
 
 template <class T>
