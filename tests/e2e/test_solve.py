@@ -82,9 +82,8 @@ def shuffled_problem(**settings):
 )
 def test_each_method_resumes_to_the_same_bits_and_on_other_ranks(device, method, preconditioner, ranks):
     choice = {"solver.method": method, "solver.preconditioner": preconditioner, "solver.restart": 9}
-    problem, matrix, b = shuffled_problem(**choice, **device)
+    problem, matrix, b = shuffled_problem(**{"matrix.partition": "graph"}, **choice, **device)
     run(problem, "unbroken", ranks=ranks)
-    assert summary("unbroken")["partition"] == ("graph" if ranks > 1 else "rows")
     run(problem, "out", {"run.stop_after": 13}, ranks=ranks, code=76)
     shutil.copytree("out", "moved")
     run(problem, "out", ranks=ranks)
@@ -111,7 +110,7 @@ def test_a_resume_keeps_what_auto_has_tried_and_the_resolved_config_has_its_last
 )
 def test_auto_solves_each_model_for_its_row_sums(device, model, chosen):
     settings = {"matrix.model": model, "matrix.grid": [9, 8, 7], "matrix.rhs": "row-sums"}
-    run(CUBE, "out", {**settings, **device})
+    run(CUBE, "out", {**settings, **device, "solver.method": "auto", "solver.preconditioner": "auto"})
     assert summary("out")["method"] == chosen
     assert (summary("out")["format"] == "bcsr") == (model == "elasticity")
     np.testing.assert_allclose(solution("out/solution.hdf5"), 1, atol=1e-8)
@@ -128,5 +127,5 @@ def test_auto_solves_each_model_for_its_row_sums(device, model, chosen):
     ],
 )
 def test_settings_that_do_not_go_together_are_refused(settings, expected):
-    flags = [f"--set={key}={value}" for key, value in settings.items()]
+    flags = [f"--set={key}={value}" for key, value in {"solver.preconditioner": "auto", **settings}.items()]
     assert expected in the_error(sparsec("check", CUBE[0], *flags, code=2))

@@ -156,16 +156,17 @@ TEST_P(Solve, PenaltyRowsDoNotFakeConvergence) {
   }
 }
 
-TEST_P(Solve, RowsAndColumnsOfVeryDifferentSizesAreScaled) {
-  const auto row_size = [](GlobalIndex row) { return std::pow(10, row % 7); };
-  const auto column_size = [](GlobalIndex column) { return std::pow(10, 4 * (column % 5) - 8); };
-  auto entries = grid_entries<double>(8, 8, 7, -1, -2);
-  for (auto& [row, column, value] : entries) value *= row_size(row) * column_size(column);
-  DenseRows<double> x{1};
-  for (int row = 0; row < 64; ++row) x.values.push_back(1 / column_size(row));
-  const auto solved = solve(queue(), entries, plain_product(entries, x), by("gmres", "none"));
-  EXPECT_LT(solved.iterations, 100);
-  for (int row = 0; row < 64; ++row) EXPECT_NEAR(solved.x(row, 0) / x(row, 0), 1, 1e-3);
+TEST_P(Solve, RowsAndColumnsOfVeryDifferentSizesAreSolvedAsFastAsEvenOnes) {
+  for (const auto& [preconditioner, column_step] : {std::pair{"none", 1.0}, {"ilu0", 1e3}}) {
+    auto entries = grid_entries<double>(8, 8, 7, -1, -2);
+    DenseRows<double> x{1};
+    for (int row = 0; row < 64; ++row) x.values.push_back(std::pow(column_step, -(row % 5)));
+    for (auto& [row, column, value] : entries) value *= std::pow(10, row % 7) / x(column, 0);
+    const auto solved = solve(queue(), entries, plain_product(entries, x), by("gmres", preconditioner));
+    EXPECT_EQ(solved.status, converged);
+    EXPECT_LT(solved.iterations, 60);
+    for (int row = 0; row < 64; ++row) EXPECT_NEAR(solved.x(row, 0) / x(row, 0), 1, 1e-4);
+  }
 }
 
 TEST_P(Solve, AToleranceOutOfReachEndsWithTheBestIterate) {

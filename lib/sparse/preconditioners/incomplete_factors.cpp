@@ -112,14 +112,14 @@ class Factorisation {
     }
   }
 
+  /// A pivot is measured against its diagonal entry, so that the columns' units make no difference.
   bool accept(LocalIndex row, T pivot) {
-    const double epsilon = std::numeric_limits<RealOf<T>>::epsilon();
-    const double tiny = std::sqrt(epsilon) / 100;
-    if (!is_finite(pivot) || magnitude(pivot) * epsilon > row_sizes_[row]) return false;
+    const double tiny = std::sqrt(std::numeric_limits<RealOf<T>>::epsilon()) / 100;
+    if (!is_finite(pivot) || magnitude(pivot) * tiny > row_sizes_[row]) return false;
     if (definite_) pivot = static_cast<RealOf<T>>(real_part(pivot));
     if (keeps_signs_) {
       if (real_part(pivot) / real_part(diagonal_[row]) < tiny) return false;
-    } else if (magnitude(pivot) < tiny * row_sizes_[row]) {
+    } else if (magnitude(pivot) <= tiny * magnitude(diagonal_[row]) || !is_finite(T{1} / pivot)) {
       pivot = row_sizes_[row];
       ++factors_.replaced_pivots;
     }
