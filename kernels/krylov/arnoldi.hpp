@@ -39,17 +39,25 @@ struct Arnoldi {
   static constexpr std::size_t size(std::size_t m) { return 2 * m * m + 4 * m + 1; }
 
   SPARSEC_PORTABLE Arnoldi(Wide* data, std::size_t steps)
-      : m(steps), gram(data), factor(gram + m * m), cosines(factor + m * m), sines(cosines + m), y(sines + m), g(y + m) {}
+      : m(steps),
+        gram(data),
+        factor(gram + m * m),
+        cosines(factor + m * m),
+        sines(cosines + m),
+        y(sines + m),
+        g(y + m) {}
 
   /// Element i of the Hessenberg column of step j. With c = V^H w, it is c + (I - V^H V) c: what a
   /// second Gram-Schmidt pass would give, without reading the basis again.
-  SPARSEC_PORTABLE void project(std::size_t i, std::size_t j, const TileProducts<Wide>* tiles) const {
+  SPARSEC_PORTABLE void project(std::size_t i, std::size_t j,
+                                const TileProducts<Wide>* tiles) const {
     const auto products = [&](std::size_t l) { return tiles[l / basis_tile].of[l % basis_tile]; };
     const auto upper = [&](std::size_t row, std::size_t column) {
       return column == j ? products(row).with_newest : gram[column * m + row];
     };
     Wide h = 2.0 * products(i).with_w;
-    for (std::size_t l = 0; l <= j; ++l) h -= (i <= l ? upper(i, l) : conjugate(upper(l, i))) * products(l).with_w;
+    for (std::size_t l = 0; l <= j; ++l)
+      h -= (i <= l ? upper(i, l) : conjugate(upper(l, i))) * products(l).with_w;
     factor[j * m + i] = h;
     gram[j * m + i] = products(i).with_newest;
   }

@@ -36,7 +36,8 @@ void BicgstabMeasure<T>::run(const Backend& backend, Views v) const {
     DotAndSquare<T> sum{};
     if (v.halts.of(k)) return sum;
     for (const std::size_t i : share) {
-      sum = sum + DotAndSquare<T>{inner_product(v.t[k][i], v.r[k][i]), squared_magnitude(v.t[k][i])};
+      sum =
+          sum + DotAndSquare<T>{inner_product(v.t[k][i], v.r[k][i]), squared_magnitude(v.t[k][i])};
     }
     return sum;
   };
@@ -68,7 +69,8 @@ void BicgstabDirection<T>::run(const Backend& backend, Views v) const {
     const WideOf<T> wide_omega = omega_of(v.slopes[k]);
     const auto omega = static_cast<T>(wide_omega);
     const auto beta = static_cast<T>(v.sums[k].dot / v.scalars.sigmas[k] / wide_omega);
-    for (const std::size_t i : share) v.p[k][i] = v.r[k][i] + beta * (v.p[k][i] - omega * v.v[k][i]);
+    for (const std::size_t i : share)
+      v.p[k][i] = v.r[k][i] + beta * (v.p[k][i] - omega * v.v[k][i]);
   };
   for_each_share(backend, v.p.count(), v.p.length(), update);
 }
@@ -88,11 +90,12 @@ void BicgstabClose<T>::run(const Backend& backend, Views v) const {
   close_iteration(backend, v.progress, close);
 }
 
-#define SPARSEC_INSTANTIATE(T) template struct BicgstabHalfStep<T>; \
-template struct BicgstabMeasure<T>; \
-template struct BicgstabFullStep<T>; \
-template struct BicgstabDirection<T>; \
-template struct BicgstabClose<T>;
+#define SPARSEC_INSTANTIATE(T)          \
+  template struct BicgstabHalfStep<T>;  \
+  template struct BicgstabMeasure<T>;   \
+  template struct BicgstabFullStep<T>;  \
+  template struct BicgstabDirection<T>; \
+  template struct BicgstabClose<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec::kernels

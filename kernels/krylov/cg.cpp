@@ -27,7 +27,8 @@ void CgResidual<T>::run(const Backend& backend, Views v) const {
     const auto alpha = static_cast<RealOf<T>>(v.scalars.states[k].rho / v.scalars.curvatures[k]);
     for (const std::size_t i : share) {
       const T r = v.r[k][i] - alpha * v.q[k][i];
-      sums = sums + CgSums{real_product(r, precondition(v.inverse_diagonal, i, r)), squared_magnitude(r)};
+      sums = sums +
+             CgSums{real_product(r, precondition(v.inverse_diagonal, i, r)), squared_magnitude(r)};
       v.r[k][i] = r;
     }
     return sums;
@@ -72,16 +73,18 @@ void CgClose::run(const Backend& backend, Views v) const {
     if (halt != Halt::running) return {0, halt};
     v.states[k] = {v.sums[k].rho, v.curvatures[k]};
     if (k == 0 && static_cast<std::size_t>(v.coefficient_count[0]) < v.coefficients.size()) {
-      v.coefficients[v.coefficient_count[0]++] = {before.rho / v.curvatures[k], v.sums[k].rho / before.rho};
+      v.coefficients[v.coefficient_count[0]++] = {before.rho / v.curvatures[k],
+                                                  v.sums[k].rho / before.rho};
     }
     return {std::sqrt(v.sums[k].residual_square)};
   };
   close_iteration(backend, v.progress, close);
 }
 
-#define SPARSEC_INSTANTIATE(T) template struct CgResidual<T>; \
-template struct CgMeasure<T>; \
-template struct CgDirection<T>;
+#define SPARSEC_INSTANTIATE(T)   \
+  template struct CgResidual<T>; \
+  template struct CgMeasure<T>;  \
+  template struct CgDirection<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec::kernels

@@ -7,8 +7,8 @@
 
 namespace sparsec::kernels {
 
-/// A loop body for one thread. It ends an iteration with the verdict close(k) on each right-hand side
-/// that is running.
+/// A loop body for one thread. It ends an iteration with the verdict close(k) on each right-hand
+/// side that is running.
 template <class Close>
 struct CloseIteration {
   ProgressView progress;

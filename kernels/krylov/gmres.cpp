@@ -11,16 +11,19 @@ template <class T>
 struct Tile {
   const T* vectors[basis_tile];
 
-  SPARSEC_PORTABLE Tile(VectorsIn<T> all, std::size_t count, std::size_t k, std::size_t first, std::size_t end) {
-    for (std::size_t i = 0; i < basis_tile; ++i) vectors[i] = all[std::min(first + i, end - 1) * count + k].data();
+  SPARSEC_PORTABLE Tile(VectorsIn<T> all, std::size_t count, std::size_t k, std::size_t first,
+                        std::size_t end) {
+    for (std::size_t i = 0; i < basis_tile; ++i)
+      vectors[i] = all[std::min(first + i, end - 1) * count + k].data();
   }
 };
 
-/// target[k] += sign * (its first `terms` vectors of `all`, combined). Returns the sum of the squares of
-/// the result.
+/// target[k] += sign * (its first `terms` vectors of `all`, combined). Returns the sum of the
+/// squares of the result.
 template <class T>
-SPARSEC_IN_LOOP double add_combination(double sign, const WideOf<T>* coefficients, std::size_t terms,
-                                        VectorsIn<T> all, VectorsOut<T> target, std::size_t k, Share share) {
+SPARSEC_IN_LOOP double add_combination(double sign, const WideOf<T>* coefficients,
+                                       std::size_t terms, VectorsIn<T> all, VectorsOut<T> target,
+                                       std::size_t k, Share share) {
   double square = 0;
   for (std::size_t first = 0; first < terms; first += basis_tile) {
     const Tile<T> tile(all, target.count(), k, first, terms);
@@ -91,7 +94,8 @@ void GmresSubtract<T>::run(const Backend& backend, Views v) const {
     const std::size_t j = v.state.steps[k];
     const Out<T> direction = v.directions[j * v.w.count() + k];
     for (const std::size_t i : share) direction[i] = v.z[k][i];
-    return add_combination(-1, v.state[k].factor + j * v.state.restart, j + 1, v.basis, v.w, k, share);
+    return add_combination(-1, v.state[k].factor + j * v.state.restart, j + 1, v.basis, v.w, k,
+                           share);
   };
   reduce(backend, v.w.length(), subtract, v.squares);
 }
@@ -102,25 +106,28 @@ void GmresClose<T>::run(const Backend& backend, Views v) const {
     if (!is_finite(v.squares[k])) return {0, Halt::not_finite};
     if (!v.state[k].rotate(v.state.steps[k], std::sqrt(v.squares[k]))) return {0, Halt::breakdown};
     const std::size_t steps = ++v.state.steps[k];
-    return {magnitude(v.state[k].g[steps]), steps == v.state.restart ? Halt::end_of_cycle : Halt::running};
+    return {magnitude(v.state[k].g[steps]),
+            steps == v.state.restart ? Halt::end_of_cycle : Halt::running};
   };
   close_iteration(backend, v.progress, close);
 }
 
 template <class T>
 void GmresIterate<T>::run(const Backend& backend, Views v) const {
-  for_each(backend, v.x.count(), SPARSEC_LAMBDA(std::size_t k) { v.state[k].solve(v.state.steps[k]); });
+  for_each(
+      backend, v.x.count(), SPARSEC_LAMBDA(std::size_t k) { v.state[k].solve(v.state.steps[k]); });
   const auto add = SPARSEC_LAMBDA(std::size_t k, Share share) {
     add_combination(1, v.state[k].y, v.state.steps[k], v.directions, v.x, k, share);
   };
   for_each_share(backend, v.x.count(), v.x.length(), add);
 }
 
-#define SPARSEC_INSTANTIATE(T) template struct GmresExtend<T>; \
-template struct GmresProject<T>; \
-template struct GmresSubtract<T>; \
-template struct GmresClose<T>; \
-template struct GmresIterate<T>;
+#define SPARSEC_INSTANTIATE(T)      \
+  template struct GmresExtend<T>;   \
+  template struct GmresProject<T>;  \
+  template struct GmresSubtract<T>; \
+  template struct GmresClose<T>;    \
+  template struct GmresIterate<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec::kernels

@@ -87,8 +87,9 @@ void MinresClose::run(const Backend& backend, Views v) const {
   close_iteration(backend, v.progress, close);
 }
 
-#define SPARSEC_INSTANTIATE(T) template struct MinresLanczos<T>; \
-template struct MinresUpdate<T>;
+#define SPARSEC_INSTANTIATE(T)      \
+  template struct MinresLanczos<T>; \
+  template struct MinresUpdate<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec::kernels

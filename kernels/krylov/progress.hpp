@@ -1,7 +1,8 @@
 // How far a solver has come, kept on the device.
 //
-// Each right-hand side has a recurrence of its own, and they go in step. The kernels of an iteration
-// only read the scalars that the last one left. A closing kernel of one thread then moves them on.
+// Each right-hand side has a recurrence of its own, and they go in step. The kernels of an
+// iteration only read the scalars that the last one left. A closing kernel of one thread then moves
+// them on.
 #pragma once
 
 #include <cstdint>

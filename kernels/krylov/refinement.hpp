@@ -6,8 +6,8 @@
 
 namespace sparsec::kernels {
 
-/// In exact arithmetic a step of iterative refinement would leave no residual. It claims so, and the
-/// host then finds the true one.
+/// In exact arithmetic a step of iterative refinement would leave no residual. It claims so, and
+/// the host then finds the true one.
 struct RefinementClose {
   static constexpr const char* name = "refinement close";
 

@@ -17,16 +17,19 @@ __device__ void substitute_row(const SubstituteViews<T>& v, LocalIndex first, Lo
                                unsigned lane_bits) {
   const TriangleView<T>& a = v.triangle;
   const unsigned row_lanes = 1U << lane_bits;
-  const std::size_t place = first + ((std::size_t{blockIdx.x} * blockDim.x + threadIdx.x) >> lane_bits);
+  const std::size_t place =
+      first + ((std::size_t{blockIdx.x} * blockDim.x + threadIdx.x) >> lane_bits);
   const unsigned lane = threadIdx.x % row_lanes;
   const Out<T> z = v.z[blockIdx.y];
   LocalIndex row = 0;
   T sum{};
   if (place < end) {
     row = a.rows[place];
-    if (lane == 0) sum = a.factors.empty() ? v.r[blockIdx.y][row] : a.factors[place] * v.r[blockIdx.y][row];
+    if (lane == 0)
+      sum = a.factors.empty() ? v.r[blockIdx.y][row] : a.factors[place] * v.r[blockIdx.y][row];
 #pragma unroll 4
-    for (LocalIndex entry = a.pattern.row_starts[place] + lane; entry < a.pattern.row_starts[place + 1]; entry += row_lanes) {
+    for (LocalIndex entry = a.pattern.row_starts[place] + lane;
+         entry < a.pattern.row_starts[place + 1]; entry += row_lanes) {
       sum -= stream_in(a.values[entry]) * z[stream_in(a.pattern.columns[entry])];
     }
   }
@@ -42,7 +45,8 @@ __global__ void __launch_bounds__(wide_threads)
 
 template <class T>
 __global__ void __launch_bounds__(narrow_threads)
-    narrow_levels(const SubstituteViews<T> v, LocalIndex first_level, LocalIndex end_level, unsigned lane_bits) {
+    narrow_levels(const SubstituteViews<T> v, LocalIndex first_level, LocalIndex end_level,
+                  unsigned lane_bits) {
   if (v.halts.of(blockIdx.y)) return;
   for (LocalIndex level = first_level; level < end_level; ++level) {
     substitute_row(v, v.level_starts[level], v.level_starts[level + 1], lane_bits);
@@ -64,11 +68,13 @@ void SubstituteByLevels<T>::run(const Cuda& cuda, SubstituteViews<T> v) const {
     std::size_t end = level;
     while (end < levels && threads_of(end) <= narrow_threads) ++end;
     if (end > level) {
-      narrow_levels<<<dim3(1, v.r.count()), narrow_threads, 0, cuda.stream>>>(v, level, end, lane_bits);
+      narrow_levels<<<dim3(1, v.r.count()), narrow_threads, 0, cuda.stream>>>(v, level, end,
+                                                                              lane_bits);
       level = end;
     } else {
       const dim3 grid(divide_up<std::size_t>(threads_of(level), wide_threads), v.r.count());
-      wide_level<<<grid, wide_threads, 0, cuda.stream>>>(v, level_starts[level], level_starts[level + 1], lane_bits);
+      wide_level<<<grid, wide_threads, 0, cuda.stream>>>(v, level_starts[level],
+                                                         level_starts[level + 1], lane_bits);
       ++level;
     }
   }

@@ -13,7 +13,8 @@ void substitute(const TriangleView<T> a, In<T> r, Out<T> z) {
     prefetch_ahead(a.values.data() + first, end - first);
     prefetch_ahead(a.pattern.columns.data() + first);
     T sum = a.factors.empty() ? r[row] : a.factors[place] * r[row];
-    for (LocalIndex entry = first; entry < end; ++entry) sum -= a.values[entry] * z[a.pattern.columns[entry]];
+    for (LocalIndex entry = first; entry < end; ++entry)
+      sum -= a.values[entry] * z[a.pattern.columns[entry]];
     z[row] = sum;
   }
 }

@@ -10,7 +10,6 @@
 
 namespace sparsec::kernels {
 
-inline int tune(const char* n, int d) { const char* s = getenv(n); return s ? atoi(s) : d; } // TUNE
 constexpr unsigned warp_size = 32;
 constexpr unsigned all_lanes = 0xffffffff;
 constexpr unsigned loop_threads = 512;
@@ -193,10 +192,9 @@ void reduce(const Cuda& cuda, std::size_t count, const Body& body, const Finish&
 
 template <class Body>
 void for_each_share(const Cuda& cuda, std::size_t vectors, std::size_t count, const Body& body) {
-  const unsigned threads = tune("VT", 512);
-  const unsigned each = tune("VE", 2);
-  const dim3 grid(each == 0 ? resident_blocks<vectors_kernel<Body>, loop_threads>(cuda, count) : std::max<std::size_t>(1, divide_up<std::size_t>(count, threads * each)), vectors);
-  vectors_kernel<<<grid, threads, 0, cuda.stream>>>(count, body);
+  // With no sum to take, many short blocks stream 5% faster than resident ones that loop.
+  const dim3 grid(count / (2 * loop_threads) + 1, vectors);
+  vectors_kernel<<<grid, loop_threads, 0, cuda.stream>>>(count, body);
 }
 
 template <class Value, class Body, class Finish>

@@ -10,6 +10,9 @@ namespace {
 
 constexpr unsigned block_threads = 256;
 
+/// Blocks that a lane loads at a time. More would cost registers, and so threads.
+constexpr unsigned batch = 2;
+
 /// What one lane takes of a row: every `stride`th block from `first`.
 struct LaneBlocks {
   LocalIndex first;
@@ -47,22 +50,22 @@ __device__ void load_row(const T* from, T (&to)[Side]) {
 }
 
 /// The loads of a batch of blocks are all issued before any is used.
-template <unsigned Side, unsigned Batch, class T>
+template <unsigned Side, class T>
 __device__ T sum_square_blocks(const BcsrView<T>& a, In<T> x, LaneBlocks own) {
   const LocalIndex last = x.size() - 1;
   T sum{};
-  for (LocalIndex first = own.first; first < own.end; first += Batch * own.stride) {
-    LocalIndex left[Batch];
-    T value[Batch][Side]{};
+  for (LocalIndex first = own.first; first < own.end; first += batch * own.stride) {
+    LocalIndex left[batch];
+    T value[batch][Side]{};
 #pragma unroll
-    for (unsigned s = 0; s < Batch; ++s) {
+    for (unsigned s = 0; s < batch; ++s) {
       const std::size_t b = first + s * own.stride;
       left[s] = b < own.end ? cached(a.pattern.columns[b]) * Side : 0;
       const T* const values = a.values.data() + (b * Side + own.row) * Side;
       if (b < own.end) load_row(values, value[s]);
     }
 #pragma unroll
-    for (unsigned s = 0; s < Batch; ++s) {
+    for (unsigned s = 0; s < batch; ++s) {
       if (first + s * own.stride >= own.end) continue;
 #pragma unroll
       for (unsigned j = 0; j < Side; ++j) sum += value[s][j] * cached(x[min(left[s] + j, last)]);
@@ -71,15 +74,16 @@ __device__ T sum_square_blocks(const BcsrView<T>& a, In<T> x, LaneBlocks own) {
   return sum;
 }
 
-template <class T, unsigned Side, unsigned Batch, unsigned Blocks>
-__global__ void __launch_bounds__(block_threads, Blocks)
+template <class T, unsigned Side>
+__global__ void __launch_bounds__(block_threads, Side <= 4 ? 5 : 4)
     multiply_blocks(const BcsrView<T> a, const Operands<T> v, const unsigned lane_bits,
                     const GridSum<double> grid_sum) {
   if (v.halts.all()) return;
   const unsigned height = Side > 0 ? Side : a.block.rows;
   const unsigned row_lanes = 1U << lane_bits;
   double form = 0;
-  for (const std::size_t thread : Share(round_up<std::size_t>(v.y.length() << lane_bits, warp_size))) {
+  for (const std::size_t thread :
+       Share(round_up<std::size_t>(v.y.length() << lane_bits, warp_size))) {
     const LocalIndex row = thread >> lane_bits;
     const unsigned lane = thread & (row_lanes - 1);
     const bool has_row = row < v.y.length();
@@ -89,7 +93,7 @@ __global__ void __launch_bounds__(block_threads, Blocks)
     for (unsigned k = 0; k < v.x.count(); ++k) {
       T sum;
       if constexpr (Side > 0) {
-        sum = sum_square_blocks<Side, Batch>(a, v.x[k], own);
+        sum = sum_square_blocks<Side>(a, v.x[k], own);
       } else {
         sum = sum_any_blocks(a, v.x[k], own);
       }
@@ -102,13 +106,12 @@ __global__ void __launch_bounds__(block_threads, Blocks)
   sum_form(v, grid_sum, form);
 }
 
-template <class T, unsigned Side, unsigned Batch, unsigned Blocks>
+template <class T, unsigned Side>
 void launch(const Cuda& cuda, const BcsrView<T>& a, const Operands<T>& v) {
   const std::size_t mean_blocks = a.pattern.columns.size() / (a.pattern.rows() + 1);
-  const unsigned lane_bits = tune("BL", std::min<unsigned>(5, std::bit_width(mean_blocks / 8)));
-  constexpr auto kernel = multiply_blocks<T, Side, Batch, Blocks>;
-  unsigned blocks = resident_blocks<kernel, block_threads>(cuda, v.y.length() << lane_bits);
-  if (const int e = tune("BE", 0)) blocks = divide_up<std::size_t>((v.y.length() << lane_bits) + 1, block_threads * e);
+  const unsigned lane_bits = std::min<unsigned>(5, std::bit_width(mean_blocks / 4));
+  constexpr auto kernel = multiply_blocks<T, Side>;
+  const unsigned blocks = resident_blocks<kernel, block_threads>(cuda, v.y.length() << lane_bits);
   kernel<<<blocks, block_threads, 0, cuda.stream>>>(a, v, lane_bits, GridSum<double>(cuda, blocks));
 }
 
@@ -116,14 +119,7 @@ void launch(const Cuda& cuda, const BcsrView<T>& a, const Operands<T>& v) {
 
 template <class T>
 void multiply(const Cuda& cuda, const BcsrView<T>& a, const Operands<T>& v) {
-  with_tuned_side<T>(a.block, [&]<unsigned Side>() {
-    if constexpr (std::is_same_v<T, double> && Side > 0) {
-      const int s = tune("BV", 0);
-      if (s == 1) return launch<T, Side, Side <= 4 ? 7 : 4, 3>(cuda, a, v);
-      if (s == 2) return launch<T, Side, 2, 5>(cuda, a, v);
-    }
-    launch<T, Side, Side <= 4 ? 4 : 2, 4>(cuda, a, v);
-  });
+  with_tuned_side<T>(a.block, [&]<unsigned Side>() { launch<T, Side>(cuda, a, v); });
 }
 
 #define SPARSEC_INSTANTIATE(T) \

@@ -1,5 +1,5 @@
-// Compressed sparse rows of dense blocks. Where the block does not divide the matrix, the last blocks
-// reach over its edge, and hold zeros there.
+// Compressed sparse rows of dense blocks. Where the block does not divide the matrix, the last
+// blocks reach over its edge, and hold zeros there.
 #pragma once
 
 #include "kernels/sparse/csr.hpp"
@@ -22,8 +22,8 @@ struct BcsrView {
   In<T> values;        ///< block after block, and each by rows
 };
 
-/// Calls body.operator()<Side>(), with the side of the block if there is a tuned product for it, and
-/// with 0 for any other.
+/// Calls body.operator()<Side>(), with the side of the block if there is a tuned product for it,
+/// and with 0 for any other.
 template <class T, class Body>
 void with_tuned_side(BlockShape block, const Body& body) {
   if constexpr (!is_complex<T>) {

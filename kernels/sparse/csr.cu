@@ -15,8 +15,8 @@ constexpr unsigned block_threads = block_warps<T> * warp_size;
 constexpr unsigned lane_entries = group_entries / warp_size;
 static_assert(group_rows <= warp_size);
 
-/// At most half the warps that a multiprocessor could hold. With more, each has too few registers to
-/// keep all its loads in flight, and the product is up to a third slower.
+/// At most half the warps that a multiprocessor could hold. With more, each has too few registers
+/// to keep all its loads in flight, and the product is up to a third slower.
 constexpr unsigned blocks_per_multiprocessor = 2;
 
 template <class T, bool Several>
@@ -56,7 +56,9 @@ __global__ void __launch_bounds__(block_threads<T>, blocks_per_multiprocessor)
     const unsigned place = lane & (row_lanes - 1);
     const bool has_row = lane >> shift < rows;
     const auto start_of = [&](unsigned r) {
-      return has_row ? min(max(cached(a.pattern.row_starts[r]), group.entry), next.entry) - group.entry : 0;
+      return has_row
+                 ? min(max(cached(a.pattern.row_starts[r]), group.entry), next.entry) - group.entry
+                 : 0;
     };
     const unsigned first = start_of(row);
     const unsigned end = start_of(row + 1);
@@ -97,9 +99,8 @@ __global__ void add_carries(const In<LongRow> long_rows, const VectorsOut<T> car
 
 template <class T, bool Several>
 void launch(const Cuda& cuda, const CsrView<T>& a, const Operands<T>& v, VectorsOut<T> carries) {
-  unsigned blocks = resident_blocks<multiply_groups<T, Several>, block_threads<T>>(
+  const unsigned blocks = resident_blocks<multiply_groups<T, Several>, block_threads<T>>(
       cuda, (a.groups.size() - 1) * warp_size);
-  blocks *= tune("CW", 1);
   multiply_groups<T, Several>
       <<<blocks, block_threads<T>, 0, cuda.stream>>>(a, v, carries, GridSum<double>(cuda, blocks));
 }

@@ -1,5 +1,5 @@
-// Compressed sparse rows. The work is cut into groups of about equal numbers of entries, so it stays
-// even however uneven the rows are.
+// Compressed sparse rows. The work is cut into groups of about equal numbers of entries, so it
+// stays even however uneven the rows are.
 #pragma once
 
 #include <vector>

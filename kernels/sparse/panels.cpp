@@ -8,7 +8,8 @@
 namespace sparsec::kernels {
 namespace {
 
-SPARSEC_PORTABLE LocalIndex entries_left_of(const CsrPattern& csr, std::size_t row, std::size_t column) {
+SPARSEC_PORTABLE LocalIndex entries_left_of(const CsrPattern& csr, std::size_t row,
+                                            std::size_t column) {
   const LocalIndex* const columns = csr.columns.data() + csr.row_starts[row];
   return count_leading(csr.length(row), [&](std::size_t k) { return columns[k] < column; });
 }
@@ -19,7 +20,8 @@ void CountFarEntries::run(const Backend& backend, Views v) const {
   const auto count = SPARSEC_LAMBDA(std::size_t /*k*/, Share share) {
     std::size_t far = 0;
     for (const std::size_t row : share) {
-      far += entries_left_of(v.csr, row, row - std::min<std::size_t>(row, reach)) + v.csr.length(row) - entries_left_of(v.csr, row, row + reach + 1);
+      far += entries_left_of(v.csr, row, row - std::min<std::size_t>(row, reach)) +
+             v.csr.length(row) - entries_left_of(v.csr, row, row + reach + 1);
     }
     return far;
   };
@@ -30,7 +32,8 @@ void MeasurePanels::run(const Backend& backend, Views v) const {
   const auto measure = SPARSEC_LAMBDA(std::size_t tall_row) {
     const std::size_t row = tall_row % v.csr.rows();
     const std::size_t left = tall_row / v.csr.rows() * width;
-    v.lengths[tall_row] = entries_left_of(v.csr, row, left + width) - entries_left_of(v.csr, row, left);
+    v.lengths[tall_row] =
+        entries_left_of(v.csr, row, left + width) - entries_left_of(v.csr, row, left);
   };
   for_each(backend, v.lengths.size(), measure);
 }
@@ -42,7 +45,8 @@ void FillPanels<T>::run(const Backend& backend, Views v) const {
   const auto fill = SPARSEC_LAMBDA(std::size_t place) {
     const std::size_t tall_row = count_below<LocalIndex>(v.starts, place + 1) - 1;
     std::size_t entry = v.csr.pattern.row_starts[tall_row % rows] + (place - v.starts[tall_row]);
-    for (std::size_t above = tall_row % rows; above < tall_row; above += rows) entry += v.starts[above + 1] - v.starts[above];
+    for (std::size_t above = tall_row % rows; above < tall_row; above += rows)
+      entry += v.starts[above + 1] - v.starts[above];
     v.columns[place] = v.csr.pattern.columns[entry];
     v.values[place] = v.csr.values[entry];
   };
@@ -57,7 +61,8 @@ void SumPanels<T>::run(const Backend& backend, Views v) const {
     if (halts.all()) return form;
     for (const std::size_t row : share) {
       T sum{};
-      for (std::size_t part = row; part < v.parts.length(); part += y.length()) sum += v.parts[k][part];
+      for (std::size_t part = row; part < v.parts.length(); part += y.length())
+        sum += v.parts[k][part];
       y[k][row] = sum;
       if (!forms.empty()) form += real_product(x[k][row], sum);
     }
@@ -69,7 +74,7 @@ void SumPanels<T>::run(const Backend& backend, Views v) const {
   reduce<double>(backend, v.parts.count(), v.operands.y.length(), sum_rows, finish);
 }
 
-#define SPARSEC_INSTANTIATE(T) \
+#define SPARSEC_INSTANTIATE(T)   \
   template struct FillPanels<T>; \
   template struct SumPanels<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)

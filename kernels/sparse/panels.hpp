@@ -1,5 +1,5 @@
-// A square matrix cut into panels of columns, which are stacked into one tall CSR matrix. Row i of panel
-// p is its row p * rows + i.
+// A square matrix cut into panels of columns, which are stacked into one tall CSR matrix. Row i of
+// panel p is its row p * rows + i.
 #pragma once
 
 #include "kernels/sparse/csr.hpp"
@@ -19,7 +19,8 @@ struct CountFarEntries {
   void run(const Cuda& backend, Views v) const;
 };
 
-/// The lengths of the tall matrix's rows, and a last 0 that turns their scan into an array of starts.
+/// The lengths of the tall matrix's rows, and a last 0 that turns their scan into an array of
+/// starts.
 struct MeasurePanels {
   static constexpr const char* name = "measure panels";
   std::size_t width;

@@ -59,17 +59,21 @@ struct SellRow {
   /// Calls use(the function from a step to its column). A branch within it would hold up the loads.
   template <class Use>
   __device__ void with_columns(const Use& use) const {
-    const auto narrow = [&](unsigned step) { return cached(bases[step]) + stream_in(low[step * slice_rows]); };
+    const auto narrow = [&](unsigned step) {
+      return cached(bases[step]) + stream_in(low[step * slice_rows]);
+    };
     if (high == nullptr) return use(narrow);
-    use([&](unsigned step) { return narrow(step) + (LocalIndex{stream_in(high[step * slice_rows])} << 16U); });
+    use([&](unsigned step) {
+      return narrow(step) + (LocalIndex{stream_in(high[step * slice_rows])} << 16U);
+    });
   }
 };
 
 /// Adds a row times the first of the vectors at x, which are `pitch` apart, to as many sums. The
 /// loads of a batch of steps are all issued before any is used.
 template <unsigned Batch, unsigned Tile, class T, class Row, class ColumnOf>
-__device__ void multiply_row(const Row& row, const ColumnOf& column_of, const T* x, std::size_t pitch, unsigned vectors,
-                             T (&sums)[Tile]) {
+__device__ void multiply_row(const Row& row, const ColumnOf& column_of, const T* x,
+                             std::size_t pitch, unsigned vectors, T (&sums)[Tile]) {
   for (unsigned first = 0; first < row.steps; first += Batch) {
     LocalIndex column[Batch];
     T value[Batch];
@@ -101,7 +105,10 @@ __global__ void __launch_bounds__(block_threads, Blocks)
     const Row row(a, place, v.y.length());
     for (unsigned first = 0; first < count; first += Tile) {
       T sums[Tile]{};
-      row.with_columns([&](const auto& column_of) { multiply_row<Batch>(row, column_of, v.x[first].data(), v.x.shape.pitch, count - first, sums); });
+      row.with_columns([&](const auto& column_of) {
+        multiply_row<Batch>(row, column_of, v.x[first].data(), v.x.shape.pitch, count - first,
+                            sums);
+      });
 #pragma unroll
       for (unsigned k = 0; k < Tile; ++k) {
         if (first + k < count) v.y[first + k][row.index] = sums[k];
@@ -115,28 +122,19 @@ __global__ void __launch_bounds__(block_threads, Blocks)
 template <class T, class Row, unsigned Tile, unsigned Batch, unsigned Blocks>
 void launch(const Cuda& cuda, const typename Row::View& a, const Operands<T>& v) {
   constexpr auto kernel = multiply_slices<T, Row, Tile, Batch, Blocks>;
-  unsigned blocks = resident_blocks<kernel, block_threads>(cuda, v.y.length());
-  if (const int e = tune("SE", 0)) blocks = divide_up<std::size_t>(v.y.length() + 1, block_threads * e);
+  // A thread per row streams best, but each block that there is adds to the cost of the form.
+  const unsigned blocks = v.form.empty()
+                              ? v.y.length() / block_threads + 1
+                              : resident_blocks<kernel, block_threads>(cuda, v.y.length());
   kernel<<<blocks, block_threads, 0, cuda.stream>>>(a, v, GridSum<double>(cuda, blocks));
 }
 
+/// The batches and the blocks per multiprocessor trade one thread's loads in flight against the
+/// number of threads. Eight vectors at a time are what the registers hold.
 template <class T, class Row>
 void multiply_rows(const Cuda& cuda, const typename Row::View& a, const Operands<T>& v) {
-  const int s = tune("SV", 0);
-  if (v.x.count() > 1) {
-    if constexpr (std::is_same_v<T, double>) {
-      if (s == 1) return launch<T, Row, 8, 3, 4>(cuda, a, v);
-      if (s == 2) return launch<T, Row, 8, 2, 5>(cuda, a, v);
-      if (s == 3) return launch<T, Row, 8, 4, 4>(cuda, a, v);
-    }
-    return launch<T, Row, 8, 3, 3>(cuda, a, v);
-  }
-  if constexpr (!std::is_same_v<T, float>) {
-    if (s == 1) return launch<T, Row, 1, 4, 6>(cuda, a, v);
-    if (s == 2) return launch<T, Row, 1, 9, 3>(cuda, a, v);
-    if (s == 3) return launch<T, Row, 1, 4, 8>(cuda, a, v);
-  }
-  launch<T, Row, 1, 7, 5>(cuda, a, v);
+  if (v.x.count() == 1) return launch<T, Row, 1, 7, is_complex<T> ? 4 : 5>(cuda, a, v);
+  launch<T, Row, 8, 4, is_complex<T> ? 2 : 4>(cuda, a, v);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// The two formats that keep rows in slices. A slice is stored in steps, each with one entry of every
-// row, so that a warp or a vector unit takes a step at a time. Missing entries are zeros.
+// The two formats that keep rows in slices. A slice is stored in steps, each with one entry of
+// every row, so that a warp or a vector unit takes a step at a time. Missing entries are zeros.
 #pragma once
 
 #include <cstdint>
@@ -29,8 +29,8 @@ template <class T>
 struct SellView {
   static constexpr const char* product_name = "SELL product";
 
-  In<std::uint16_t> rows;     ///< the row at each place, counted from the start of its window
-  In<LocalIndex> starts;      ///< each slice's first step, then the number of steps
+  In<std::uint16_t> rows;      ///< the row at each place, counted from the start of its window
+  In<LocalIndex> starts;       ///< each slice's first step, then the number of steps
   In<LocalIndex> high_starts;  ///< the same for the steps in `high`
   In<LocalIndex> bases;
   In<std::uint16_t> low;

@@ -67,7 +67,8 @@ double multiply_slices(const SliceJob<T, DiaView>& job, Share slices) {
     const auto fits = [&](std::size_t start) { return start < rows && start + slice_rows <= rows; };
     if (!diagonals.empty() && fits(first) && fits(shift + diagonals.front()) &&
         fits(shift + diagonals.back())) {
-      multiply_inner_slice(values, diagonals, job.x.data(), shift, &job.y[first], forms, &job.x[first]);
+      multiply_inner_slice(values, diagonals, job.x.data(), shift, &job.y[first], forms,
+                           &job.x[first]);
       continue;
     }
     for (std::size_t lane = 0; lane < std::min(slice_rows, rows - first); ++lane) {
@@ -103,7 +104,8 @@ double multiply_slices(const SliceJob<T, SellView>& job, Share slices) {
         }
         high += slice_rows;
       } else {
-        for (std::size_t lane = 0; lane < slice_rows; ++lane) sums[lane] += values[lane] * x[low[lane]];
+        for (std::size_t lane = 0; lane < slice_rows; ++lane)
+          sums[lane] += values[lane] * x[low[lane]];
       }
     }
     const std::size_t first = slice * slice_rows;

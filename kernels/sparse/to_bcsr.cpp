@@ -42,7 +42,8 @@ template <class T>
 void FillBcsr<T>::run(const Backend& backend, Views v) const {
   const auto list_blocks = SPARSEC_LAMBDA(std::size_t block_row) {
     LocalIndex b = v.starts[block_row];
-    for_each_block(v.csr.pattern, block, block_row, [&](LocalIndex column) { v.columns[b++] = column; });
+    for_each_block(v.csr.pattern, block, block_row,
+                   [&](LocalIndex column) { v.columns[b++] = column; });
   };
   for_each_heavy(backend, v.starts.size() - 1, list_blocks);
 

@@ -28,8 +28,8 @@ struct HaloPlan {
   std::vector<LocalIndex> exported;
 };
 
-/// Keeps a copy of the remote rows of some vectors, by a plan that is made once. A neighbour gets one
-/// message, however many the vectors are.
+/// Keeps a copy of the remote rows of some vectors, by a plan that is made once. A neighbour gets
+/// one message, however many the vectors are.
 template <class T>
 class HaloExchange {
  public:

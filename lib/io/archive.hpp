@@ -63,7 +63,8 @@ class Archive {
       restore_rows(name, shape, std::as_writable_bytes(std::span(field)));
       return field;
     }
-    contents_->datasets.push_back({name, shape, std::as_bytes(keep(std::move(field))), shape.columns > 1});
+    contents_->datasets.push_back(
+        {name, shape, std::as_bytes(keep(std::move(field))), shape.columns > 1});
     return {};
   }
 

@@ -14,7 +14,8 @@ class Vectors {
   static constexpr std::size_t max_count = 65535;
 
   Vectors() : Vectors(0, 1) {}
-  explicit Vectors(kernels::VectorShape shape) : shape_(shape), buffer_(shape.count * shape.pitch) {}
+  explicit Vectors(kernels::VectorShape shape)
+      : shape_(shape), buffer_(shape.count * shape.pitch) {}
 
   /// Each vector starts where a warp's loads are aligned.
   Vectors(std::size_t length, std::size_t count)

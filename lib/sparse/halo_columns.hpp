@@ -28,7 +28,8 @@ std::vector<GlobalIndex> halo_columns_of(const MatrixRows<T>& rows) {
 }
 
 inline LocalIndex place_in_halo(std::span<const GlobalIndex> halo_columns, GlobalIndex column) {
-  return static_cast<LocalIndex>(std::ranges::lower_bound(halo_columns, column) - halo_columns.begin());
+  return static_cast<LocalIndex>(std::ranges::lower_bound(halo_columns, column) -
+                                 halo_columns.begin());
 }
 
 }  // namespace sparsec

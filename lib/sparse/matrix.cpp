@@ -60,7 +60,8 @@ Matrix<T>::Matrix(const Communicator& comm, Queue& queue, const MatrixRows<T>& r
 }
 
 template <class T>
-void Matrix<T>::fill_halo_part(const MatrixRows<T>& rows, std::span<const GlobalIndex> halo_columns) {
+void Matrix<T>::fill_halo_part(const MatrixRows<T>& rows,
+                               std::span<const GlobalIndex> halo_columns) {
   std::vector<LocalIndex> listed_rows;
   std::vector<LocalIndex> starts{0};
   std::vector<LocalIndex> columns;
@@ -76,7 +77,8 @@ void Matrix<T>::fill_halo_part(const MatrixRows<T>& rows, std::span<const Global
     starts.push_back(static_cast<LocalIndex>(columns.size()));
   }
   queue_->assign(halo_rows_, listed_rows);
-  halo_part_.emplace(*queue_, buffer_of(*queue_, starts), buffer_of(*queue_, columns), buffer_of(*queue_, values));
+  halo_part_.emplace(*queue_, buffer_of(*queue_, starts), buffer_of(*queue_, columns),
+                     buffer_of(*queue_, values));
 }
 
 template <class T>

@@ -15,8 +15,8 @@ double pair_weight(GlobalIndex row, GlobalIndex column) {
 }
 
 struct Tally {
-  /// Of the entries times their pair's weight, with those below the diagonal conjugated and negated.
-  /// The Hermitian part cancels in it, so no transpose is needed.
+  /// Of the entries times their pair's weight, with those below the diagonal conjugated and
+  /// negated. The Hermitian part cancels in it, so no transpose is needed.
   Complex skew_sum = 0;
   double squares = 0;
   bool below = false;
@@ -26,8 +26,12 @@ struct Tally {
   std::optional<GlobalIndex> zero_diagonal;
 
   friend Tally operator+(const Tally& a, const Tally& b) {
-    return {a.skew_sum + b.skew_sum, a.squares + b.squares, a.below || b.below, a.above || b.above,
-            a.positive_diagonal || b.positive_diagonal, a.negative_diagonal || b.negative_diagonal,
+    return {a.skew_sum + b.skew_sum,
+            a.squares + b.squares,
+            a.below || b.below,
+            a.above || b.above,
+            a.positive_diagonal || b.positive_diagonal,
+            a.negative_diagonal || b.negative_diagonal,
             a.zero_diagonal ? a.zero_diagonal : b.zero_diagonal};
   }
 };
@@ -43,7 +47,8 @@ Tally tally_row(const MatrixRows<T>& matrix, std::size_t local_row, double facto
     Complex value = factor * matrix.values[entry];
     if (column == row) {
       tally.zero_diagonal.reset();
-      (real_part(matrix.values[entry]) > 0 ? tally.positive_diagonal : tally.negative_diagonal) = true;
+      (real_part(matrix.values[entry]) > 0 ? tally.positive_diagonal : tally.negative_diagonal) =
+          true;
       value.re = 0;
     } else {
       (column < row ? tally.below : tally.above) = true;
@@ -102,7 +107,8 @@ MatrixFacts examine(const Communicator& comm, const MatrixRows<T>& matrix) {
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const std::size_t end = std::min(matrix.size(), (run + 1) * run_length);
     Tally sum;
-    for (std::size_t row = run * run_length; row < end; ++row) sum = sum + tally_row(matrix, row, factor);
+    for (std::size_t row = run * run_length; row < end; ++row)
+      sum = sum + tally_row(matrix, row, factor);
     runs[run] = sum;
   }
   const Tally all = comm.sum(std::accumulate(runs.begin(), runs.end(), Tally{}));
@@ -128,8 +134,9 @@ int find_block_size(const Communicator& comm, const MatrixRows<T>& matrix) {
   return best;
 }
 
-#define SPARSEC_INSTANTIATE(T) template MatrixFacts examine(const Communicator&, const MatrixRows<T>&); \
-template int find_block_size(const Communicator&, const MatrixRows<T>&);
+#define SPARSEC_INSTANTIATE(T)                                             \
+  template MatrixFacts examine(const Communicator&, const MatrixRows<T>&); \
+  template int find_block_size(const Communicator&, const MatrixRows<T>&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

@@ -27,7 +27,8 @@ struct MatrixFacts {
 template <class T>
 MatrixFacts examine(const Communicator& comm, const MatrixRows<T>& matrix);
 
-/// The side, up to 6, of the square blocks that would store a sample of the rows in the fewest bytes.
+/// The side, up to 6, of the square blocks that would store a sample of the rows in the fewest
+/// bytes.
 template <class T>
 int find_block_size(const Communicator& comm, const MatrixRows<T>& matrix);
 

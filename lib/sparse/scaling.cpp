@@ -13,12 +13,17 @@ class ColumnNumbers {
  public:
   template <class T>
   ColumnNumbers(const Communicator& comm, const MatrixRows<T>& matrix)
-      : comm_(&comm), first_(matrix.first_row), own_(matrix.size()), halo_(halo_columns_of(matrix)),
-        halo_counts_(comm.size()), wanted_counts_(comm.size()) {
+      : comm_(&comm),
+        first_(matrix.first_row),
+        own_(matrix.size()),
+        halo_(halo_columns_of(matrix)),
+        halo_counts_(comm.size()),
+        wanted_counts_(comm.size()) {
     for (const GlobalIndex column : halo_) ++halo_counts_[matrix.partition.owner(column)];
     auto requests = exchange<GlobalIndex>(comm, halo_, halo_counts_);
     wanted_ = std::move(requests.records);
-    for (int rank = 0; rank < comm.size(); ++rank) wanted_counts_[rank] = requests.senders.count(rank);
+    for (int rank = 0; rank < comm.size(); ++rank)
+      wanted_counts_[rank] = requests.senders.count(rank);
     numbers_.resize(own_ + halo_.size());
   }
 
@@ -32,14 +37,17 @@ class ColumnNumbers {
     std::vector<double> answers;
     answers.reserve(wanted_.size());
     for (const GlobalIndex column : wanted_) answers.push_back(own[column - first_]);
-    std::ranges::copy(exchange<double>(*comm_, answers, wanted_counts_).records, std::ranges::copy(own, numbers_.begin()).out);
+    std::ranges::copy(exchange<double>(*comm_, answers, wanted_counts_).records,
+                      std::ranges::copy(own, numbers_.begin()).out);
   }
 
   /// For each own column, the largest number that any rank has for it.
   std::vector<double> maxima() const {
     std::vector<double> own(numbers_.begin(), numbers_.begin() + own_);
-    const auto remote = exchange<double>(*comm_, std::span(numbers_).subspan(own_), halo_counts_).records;
-    for (std::size_t k = 0; k < remote.size(); ++k) own[wanted_[k] - first_] = std::max(own[wanted_[k] - first_], remote[k]);
+    const auto remote =
+        exchange<double>(*comm_, std::span(numbers_).subspan(own_), halo_counts_).records;
+    for (std::size_t k = 0; k < remote.size(); ++k)
+      own[wanted_[k] - first_] = std::max(own[wanted_[k] - first_], remote[k]);
     return own;
   }
 
@@ -77,7 +85,8 @@ std::vector<double> row_maxima_of(const MatrixRows<T>& matrix, const ColumnFacto
   std::vector<double> maxima(matrix.size());
   for_each_row(matrix.size(), [&](std::size_t row) {
     for (const std::size_t entry : matrix.entries_of(row)) {
-      maxima[row] = std::max(maxima[row], magnitude(matrix.values[entry]) * factor(matrix.columns[entry]));
+      maxima[row] =
+          std::max(maxima[row], magnitude(matrix.values[entry]) * factor(matrix.columns[entry]));
     }
   });
   return maxima;
@@ -85,7 +94,8 @@ std::vector<double> row_maxima_of(const MatrixRows<T>& matrix, const ColumnFacto
 
 /// Ruiz (2001): each pass halves the logarithm of every row's distance from 1.
 template <class T>
-void scale_both_sides(const Communicator& comm, const MatrixRows<T>& matrix, ColumnNumbers& columns, Scaling& scaling) {
+void scale_both_sides(const Communicator& comm, const MatrixRows<T>& matrix, ColumnNumbers& columns,
+                      Scaling& scaling) {
   constexpr int most_passes = 12;
   std::vector<double> maxima = scaling.row_maxima;
   scaling.rows.assign(matrix.size(), 1);
@@ -106,7 +116,8 @@ void scale_both_sides(const Communicator& comm, const MatrixRows<T>& matrix, Col
 /// Rows go first, so that the solver's residual is close to the scaled one by which it is judged.
 /// Returns the columns' maxima in between.
 template <class T>
-std::vector<double> scale_rows_then_columns(const MatrixRows<T>& matrix, ColumnNumbers& columns, Scaling& scaling) {
+std::vector<double> scale_rows_then_columns(const MatrixRows<T>& matrix, ColumnNumbers& columns,
+                                            Scaling& scaling) {
   for (std::size_t row = 0; row < matrix.size(); ++row) {
     scaling.rows.push_back(inverse_root(scaling.row_maxima[row], 1));
     for (const std::size_t entry : matrix.entries_of(row)) {
@@ -130,13 +141,15 @@ Scaling equilibrate(const Communicator& comm, MatrixRows<T>& matrix, ScalingKind
     if (kind == ScalingKind::symmetric) {
       scale_both_sides(comm, matrix, columns, scaling);
     } else {
-      is_needed = is_badly_scaled(comm, scale_rows_then_columns(matrix, columns, scaling)) || is_needed;
+      is_needed =
+          is_badly_scaled(comm, scale_rows_then_columns(matrix, columns, scaling)) || is_needed;
     }
     if (is_needed) {
       columns.spread(scaling.columns);
       for_each_row(matrix.size(), [&](std::size_t row) {
         for (const std::size_t entry : matrix.entries_of(row)) {
-          matrix.values[entry] = static_cast<T>(scaling.rows[row] * matrix.values[entry] * columns[matrix.columns[entry]]);
+          matrix.values[entry] = static_cast<T>(scaling.rows[row] * matrix.values[entry] *
+                                                columns[matrix.columns[entry]]);
         }
       });
     }
@@ -146,7 +159,8 @@ Scaling equilibrate(const Communicator& comm, MatrixRows<T>& matrix, ScalingKind
   return scaling;
 }
 
-#define SPARSEC_INSTANTIATE(T) template Scaling equilibrate(const Communicator&, MatrixRows<T>&, ScalingKind);
+#define SPARSEC_INSTANTIATE(T) \
+  template Scaling equilibrate(const Communicator&, MatrixRows<T>&, ScalingKind);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

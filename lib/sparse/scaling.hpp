@@ -6,8 +6,8 @@
 
 namespace sparsec {
 
-/// The solver works on diag(rows) A diag(columns). The factors are powers of two, so that changes no
-/// digit of any product, and the user's residual follows exactly from the solver's.
+/// The solver works on diag(rows) A diag(columns). The factors are powers of two, so that changes
+/// no digit of any product, and the user's residual follows exactly from the solver's.
 struct Scaling {
   std::vector<double> rows;  ///< both are empty if the matrix was left as it is
   std::vector<double> columns;

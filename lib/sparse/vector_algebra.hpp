@@ -62,13 +62,15 @@ std::vector<double> norms(const Communicator& comm, Queue& queue, const Vectors<
 
 /// target[k][i] = source[k][rows[i]], within this rank.
 template <class T>
-void gather(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source, Vectors<T>& target) {
+void gather(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source,
+            Vectors<T>& target) {
   queue.submit(kernels::GatherRows<T>{}, read(rows), read(source), write(target));
 }
 
 /// target[k][rows[i]] = source[k][i], within this rank. No row may be listed twice.
 template <class T>
-void scatter(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source, Vectors<T>& target) {
+void scatter(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source,
+             Vectors<T>& target) {
   queue.submit(kernels::ScatterRows<T>{}, read(rows), read(source), read_write(target));
 }
 
@@ -90,7 +92,8 @@ Vectors<T> vectors_of(Queue& queue, const DenseRows<T>& rows) {
 
 /// The first `count` vectors, or all.
 template <class T>
-DenseRows<T> rows_of(Queue& queue, const Vectors<T>& vectors, std::optional<std::size_t> count = {}) {
+DenseRows<T> rows_of(Queue& queue, const Vectors<T>& vectors,
+                     std::optional<std::size_t> count = {}) {
   const kernels::VectorsIn<T> view{queue.fetch(vectors.buffer()), vectors.shape()};
   DenseRows<T> rows{count.value_or(view.count())};
   rows.values.resize(view.length() * rows.width);

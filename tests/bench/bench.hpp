@@ -33,7 +33,8 @@ inline void report_each(benchmark::State& state, const char* name, int count) {
 
 /// Times an operation that `wait` waits for.
 template <class Operation, class Wait>
-void time_batches(benchmark::State& state, const char* name, const Operation& operation, const Wait& wait) {
+void time_batches(benchmark::State& state, const char* name, const Operation& operation,
+                  const Wait& wait) {
   operation();
   wait();
   while (state.KeepRunning()) {
@@ -47,7 +48,10 @@ void time_batches(benchmark::State& state, const char* name, const Operation& op
 template <class Body>
 void register_batches(const std::string& name, const Body& body) {
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it registers
-  benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(4)->UseRealTime()->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), body)
+      ->Iterations(4)
+      ->UseRealTime()
+      ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace sparsec::bench

@@ -26,11 +26,17 @@ ONE_CORE = {**os.environ, "OMP_NUM_THREADS": "1"}
 
 def output_of(*command: object, **variables: str) -> str:
     words = [str(word) for word in command]
-    return subprocess.run(words, capture_output=True, text=True, env={**ONE_CORE, **variables}, check=False).stdout
+    return subprocess.run(
+        words, capture_output=True, text=True, env={**ONE_CORE, **variables}, check=False
+    ).stdout
 
 
 def to_petsc(matrix: Any) -> Any:
-    arrays = (matrix.indptr.astype(PETSc.IntType), matrix.indices.astype(PETSc.IntType), matrix.data)
+    arrays = (
+        matrix.indptr.astype(PETSc.IntType),
+        matrix.indices.astype(PETSc.IntType),
+        matrix.data,
+    )
     return PETSc.Mat().createAIJ(size=matrix.shape, csr=arrays)
 
 
@@ -53,7 +59,12 @@ def compare_speed(build: Path) -> None:
     solver.setUp()
 
     cases: list[tuple[str, str, Callable[[], object], int]] = [
-        ("product", "product/cpu/poisson_100/auto", lambda: [matrix.mult(b, x) for _ in range(128)], 128),
+        (
+            "product",
+            "product/cpu/poisson_100/auto",
+            lambda: [matrix.mult(b, x) for _ in range(128)],
+            128,
+        ),
         ("iteration", "iteration/cpu_cg/", lambda: solver.solve(b, x), 120),
     ]
     for name, pattern, work, count in cases:
@@ -74,7 +85,9 @@ def default_petsc_solve(path: str) -> str:
         matrix = scipy.sparse.csr_matrix(arrays, shape=file["shape"][...])
         sides = file["b"][...] if "b" in file else np.ones((matrix.shape[0], 1))
     if np.iscomplexobj(matrix.data) and PETSc.ScalarType is np.float64:
-        return output_of(sys.executable, __file__, "petsc", path, PETSC_DIR=os.environ["PETSC_COMPLEX_DIR"]).strip()
+        return output_of(
+            sys.executable, __file__, "petsc", path, PETSC_DIR=os.environ["PETSC_COMPLEX_DIR"]
+        ).strip()
 
     solver = PETSc.KSP().create()
     solver.setOperators(to_petsc(matrix))
@@ -96,13 +109,17 @@ def default_petsc_solve(path: str) -> str:
 
 def print_table(build: Path, files: list[str]) -> None:
     for file in files:
-        report = json.loads(output_of(build / "sparsec", "solve", file, "--json", "--set=run.device=cpu"))
+        report = json.loads(
+            output_of(build / "sparsec", "solve", file, "--json", "--set=run.device=cpu")
+        )
         with tempfile.TemporaryDirectory() as folder:
             output_of(build / "sparsec", "convert", file, f"{folder}/a.h5")
             peer = default_petsc_solve(f"{folder}/a.h5")
         choice = f"{report['method']}, {report['preconditioner']}".replace("direct, none", "direct")
         seconds = report["seconds"]["setup"] + report["seconds"]["solve"]
-        print(f"| {Path(file).name} | {report['rows']:,} | {choice} | {report['iterations']} | {seconds * 1e3:.1f} | {report['residual']:.0e} | {peer} |")
+        print(
+            f"| {Path(file).name} | {report['rows']:,} | {choice} | {report['iterations']} | {seconds * 1e3:.1f} | {report['residual']:.0e} | {peer} |"
+        )
 
 
 if __name__ == "__main__":

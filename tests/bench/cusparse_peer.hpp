@@ -29,8 +29,8 @@ std::shared_ptr<T> on_gpu(const std::vector<T, Allocator>& values) {
   return {static_cast<T*>(data), cudaFree};
 }
 
-/// y = A x, for one x and one y. The formats are csr, csr2 (its second algorithm), coo, sell, and for
-/// real matrices of full 3 x 3 blocks, bsr.
+/// y = A x, for one x and one y. The formats are csr, csr2 (its second algorithm), coo, sell, and
+/// for real matrices of full 3 x 3 blocks, bsr.
 template <class T>
 class PeerProduct {
  public:
@@ -97,8 +97,11 @@ class PeerProduct {
     columns_ = on_gpu(std::vector<int>(rows.columns.begin(), rows.columns.end()));
     values_ = on_gpu(rows.values);
     const auto entries = std::ssize(rows.values);
-    check(as_coordinates ? cusparseCreateCoo(&matrix_, size_, size_, entries, starts_.get(), columns_.get(), values_.get(), index, base, type)
-                         : cusparseCreateCsr(&matrix_, size_, size_, entries, starts_.get(), columns_.get(), values_.get(), index, index, base, type));
+    check(as_coordinates
+              ? cusparseCreateCoo(&matrix_, size_, size_, entries, starts_.get(), columns_.get(),
+                                  values_.get(), index, base, type)
+              : cusparseCreateCsr(&matrix_, size_, size_, entries, starts_.get(), columns_.get(),
+                                  values_.get(), index, index, base, type));
   }
 
   void store_slices(const MatrixRows<T>& rows) {
@@ -110,18 +113,21 @@ class PeerProduct {
       const std::size_t end = starts.back() + height * rows.entries_of(row).size();
       columns.resize(std::max(end, columns.size()), -1);
       values.resize(columns.size());
-      for (std::size_t place = starts.back() + row % height; const std::size_t entry : rows.entries_of(row)) {
+      for (std::size_t place = starts.back() + row % height;
+           const std::size_t entry : rows.entries_of(row)) {
         columns[place] = static_cast<int>(rows.columns[entry]);
         values[place] = rows.values[entry];
         place += height;
       }
-      if ((row + 1) % height == 0 || row + 1 == rows.size()) starts.push_back(static_cast<int>(columns.size()));
+      if ((row + 1) % height == 0 || row + 1 == rows.size())
+        starts.push_back(static_cast<int>(columns.size()));
     }
     starts_ = on_gpu(starts);
     columns_ = on_gpu(columns);
     values_ = on_gpu(values);
-    check(cusparseCreateSlicedEll(&matrix_, size_, size_, std::ssize(rows.values), std::ssize(values), height,
-                                  starts_.get(), columns_.get(), values_.get(), index, index, base, type));
+    check(cusparseCreateSlicedEll(&matrix_, size_, size_, std::ssize(rows.values),
+                                  std::ssize(values), height, starts_.get(), columns_.get(),
+                                  values_.get(), index, index, base, type));
   }
 
   void store_blocks(const MatrixRows<T>& rows) {
@@ -131,7 +137,8 @@ class PeerProduct {
     for (std::size_t top = 0; top < rows.size(); top += side) {
       for (std::size_t left = 0; left < rows.entries_of(top).size(); left += side) {
         columns.push_back(static_cast<int>(rows.columns[rows.row_starts[top] + left] / side));
-        for (int k = 0; k < side * side; ++k) values.push_back(rows.values[rows.row_starts[top + k / side] + left + k % side]);
+        for (int k = 0; k < side * side; ++k)
+          values.push_back(rows.values[rows.row_starts[top + k / side] + left + k % side]);
       }
       starts.push_back(static_cast<int>(columns.size()));
     }
@@ -144,7 +151,8 @@ class PeerProduct {
 
   template <class Function, class Last>
   void call(Function function, Last* last) const {
-    check(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_, x_, &zero, y_, type, algorithm_, last));
+    check(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix_, x_, &zero, y_, type,
+                   algorithm_, last));
   }
 
   GlobalIndex size_;

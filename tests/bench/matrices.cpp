@@ -10,8 +10,8 @@
 namespace sparsec::bench {
 namespace {
 
-/// A random graph after Chung and Lu, with 16 edges per node on average. A node's weight falls as its
-/// place in the order of weights to the power -3/4, and the nodes are numbered at random.
+/// A random graph after Chung and Lu, with 16 edges per node on average. A node's weight falls as
+/// its place in the order of weights to the power -3/4, and the nodes are numbered at random.
 MatrixRows<double> power_law_graph(GlobalIndex rows) {
   std::vector<GlobalIndex> node_at(rows);
   std::iota(node_at.begin(), node_at.end(), 0);
@@ -44,7 +44,8 @@ MatrixRows<double> with_blocks(const MatrixRows<double>& nodes, GlobalIndex side
   MatrixRows<double> matrix{Partition::even(nodes.partition.total() * side, 1), 0, {0}};
   for (GlobalIndex row = 0; row < matrix.partition.total(); ++row) {
     for (const std::size_t entry : nodes.entries_of(row / side)) {
-      for (GlobalIndex j = 0; j < side; ++j) matrix.columns.push_back(nodes.columns[entry] * side + j);
+      for (GlobalIndex j = 0; j < side; ++j)
+        matrix.columns.push_back(nodes.columns[entry] * side + j);
     }
     matrix.row_starts.push_back(matrix.columns.size());
   }
@@ -65,10 +66,12 @@ MatrixRows<T> with_random_values(MatrixRows<T> matrix) {
 }
 
 AnyRows build(const MatrixCase& which) {
-  if (which.name == "graph") return with_random_values(power_law_graph(GlobalIndex{1} << which.size));
+  if (which.name == "graph")
+    return with_random_values(power_law_graph(GlobalIndex{1} << which.size));
   const Grid grid{which.size, which.size, which.size};
   if (which.name.starts_with("blocks")) {
-    return with_random_values(with_blocks(model_matrix<double>(world(), {"poisson27", grid}), which.block_side()));
+    return with_random_values(
+        with_blocks(model_matrix<double>(world(), {"poisson27", grid}), which.block_side()));
   }
   const Model model{which.name, grid};
   if (outline_of(model).complex) return with_random_values(model_matrix<Complex>(world(), model));

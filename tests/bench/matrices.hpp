@@ -9,16 +9,17 @@
 
 namespace sparsec::bench {
 
-/// A model on a cube of this side; "blocks2" to "blocks6", which are poisson27 with blocks for entries;
-/// or "graph" with 2^size rows whose lengths follow a power law.
+/// A model on a cube of this side; "blocks2" to "blocks6", which are poisson27 with blocks for
+/// entries; or "graph" with 2^size rows whose lengths follow a power law.
 struct MatrixCase {
   std::string name;
   GlobalIndex size;
 
   std::string label() const { return name + "_" + std::to_string(size); }
-  unsigned block_side() const { 
+  unsigned block_side() const {
     if (name.starts_with("blocks")) return name.back() - '0';
-    return name == "elasticity" ? 3 : 1; }
+    return name == "elasticity" ? 3 : 1;
+  }
   bool operator==(const MatrixCase& other) const = default;
 };
 

@@ -15,7 +15,9 @@ def residuals(matrix, x, b):
     b = np.reshape(b, (len(b), -1))
     r = b - matrix @ x.reshape(b.shape)
     weights = 1 / abs(matrix).max(axis=1).toarray()
-    return [max(np.linalg.norm(w * r, axis=0) / np.linalg.norm(w * b, axis=0)) for w in (1, weights)]
+    return [
+        max(np.linalg.norm(w * r, axis=0) / np.linalg.norm(w * b, axis=0)) for w in (1, weights)
+    ]
 
 
 def vectors(path):

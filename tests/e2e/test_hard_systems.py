@@ -10,9 +10,7 @@ from support import sparsec, the_error
 
 KKT = "matrix_ACTIVSg200_AC_renumbered_add9_01.mtx"
 RHS_FILES = {KKT: "rhs_ACTIVSg200_AC_renumbered_add9_ones_01.mtx", "matr33.txt": "rhs3.txt"}
-SYSTEMS = """1138_bus.mtx ani4.mtx bcsstk02.rsa bcsstk14.mtx bcsstk16.mtx bfw62a.petsc big.rua
-    jpwh_991.mtx mahindas.rua matr33.txt mhd1280b.tar.gz qc324.cua rdb200.petsc sherman5.mtx
-    spd-real-int64-float64 tiny_system_with_x0 west0479.mtx west0479.rb young1c.mtx""".split()
+SYSTEMS = ["1138_bus.mtx", "ani4.mtx", "bcsstk02.rsa", "bcsstk14.mtx", "bcsstk16.mtx", "bfw62a.petsc", "big.rua", "jpwh_991.mtx", "mahindas.rua", "matr33.txt", "mhd1280b.tar.gz", "qc324.cua", "rdb200.petsc", "sherman5.mtx", "spd-real-int64-float64", "tiny_system_with_x0", "west0479.mtx", "west0479.rb", "young1c.mtx"]
 
 
 def system_in(path):
@@ -35,7 +33,11 @@ def test_with_no_options_scipy_confirms_each_published_system(data, device, name
     for ranks in (1, 3):
         report, x, _ = solve(path, on(device), ranks=ranks)
         assert max(residuals(matrix, x, b)) < 1e-8
-        assert (report["status"], report["rows"], report["nonzeros"]) == ("complete", len(x), matrix.nnz)
+        assert (report["status"], report["rows"], report["nonzeros"]) == (
+            "complete",
+            len(x),
+            matrix.nnz,
+        )
 
 
 @pytest.mark.parametrize("name", RHS_FILES)
@@ -76,7 +78,9 @@ def test_a_zero_on_the_diagonal_is_solved_around_or_named(data, name):
 
 def test_gmres_keeps_the_limit_in_the_middle_of_a_cycle():
     limits = ["--set=solver.restart=2", "--set=solver.max_iterations=3"]
-    report, x, _ = solve(save(laplacian(30)), "--method=gmres", "--preconditioner=none", *limits, code=3)
+    report, x, _ = solve(
+        save(laplacian(30)), "--method=gmres", "--preconditioner=none", *limits, code=3
+    )
     assert report["iterations"] == 3
     expected = np.zeros(30)
     for steps in (2, 1):

@@ -72,7 +72,9 @@ def shuffled_problem(**settings):
     matrix = (turn.conj() @ scipy.sparse.kronsum(laplacian(30), laplacian(30)) @ turn).tocsr()
     b = rng.random((900, 2))
     scipy.io.mmwrite("b.mtx", b)
-    Path("run.toml").write_text(f"[matrix]\nfile = '{save(matrix[order][:, order])}'\nrhs = 'b.mtx'")
+    Path("run.toml").write_text(
+        f"[matrix]\nfile = '{save(matrix[order][:, order])}'\nrhs = 'b.mtx'"
+    )
     return ("run.toml", settings), scipy.io.mmread("a.mtx"), b
 
 
@@ -80,7 +82,9 @@ def shuffled_problem(**settings):
     ("method", "preconditioner", "ranks"),
     [("cg", "ilu0", 3), ("minres", "jacobi", 1), ("bicgstab", "none", 1), ("gmres", "ilu0", 3)],
 )
-def test_each_method_resumes_to_the_same_bits_and_on_other_ranks(device, method, preconditioner, ranks):
+def test_each_method_resumes_to_the_same_bits_and_on_other_ranks(
+    device, method, preconditioner, ranks
+):
     choice = {"solver.method": method, "solver.preconditioner": preconditioner, "solver.restart": 9}
     problem, matrix, b = shuffled_problem(**{"matrix.partition": "graph"}, **choice, **device)
     run(problem, "unbroken", ranks=ranks)
@@ -93,7 +97,9 @@ def test_each_method_resumes_to_the_same_bits_and_on_other_ranks(device, method,
 
 
 def test_a_resume_keeps_what_auto_has_tried_and_the_resolved_config_has_its_last_choice():
-    Path("run.toml").write_text(f"[matrix]\nfile = '{save(laplacian(40000))}'\n[solver]\nrtol = 1e-5")
+    Path("run.toml").write_text(
+        f"[matrix]\nfile = '{save(laplacian(40000))}'\n[solver]\nrtol = 1e-5"
+    )
     run("run.toml", "unbroken")
     assert "stalled, so cg with ilu0" in summary("unbroken")["auto"]
     for _ in range(summary("unbroken")["iterations"] // 128):
@@ -106,11 +112,21 @@ def test_a_resume_keeps_what_auto_has_tried_and_the_resolved_config_has_its_last
 
 @pytest.mark.parametrize(
     ("model", "chosen"),
-    [("poisson27", "cg"), ("anisotropic", "cg"), ("convection", "bicgstab"), ("elasticity", "cg"), ("helmholtz", "bicgstab")],
+    [
+        ("poisson27", "cg"),
+        ("anisotropic", "cg"),
+        ("convection", "bicgstab"),
+        ("elasticity", "cg"),
+        ("helmholtz", "bicgstab"),
+    ],
 )
 def test_auto_solves_each_model_for_its_row_sums(device, model, chosen):
     settings = {"matrix.model": model, "matrix.grid": [9, 8, 7], "matrix.rhs": "row-sums"}
-    run(CUBE, "out", {**settings, **device, "solver.method": "auto", "solver.preconditioner": "auto"})
+    run(
+        CUBE,
+        "out",
+        {**settings, **device, "solver.method": "auto", "solver.preconditioner": "auto"},
+    )
     assert summary("out")["method"] == chosen
     assert (summary("out")["format"] == "bcsr") == (model == "elasticity")
     np.testing.assert_allclose(solution("out/solution.hdf5"), 1, atol=1e-8)
@@ -127,5 +143,8 @@ def test_auto_solves_each_model_for_its_row_sums(device, model, chosen):
     ],
 )
 def test_settings_that_do_not_go_together_are_refused(settings, expected):
-    flags = [f"--set={key}={value}" for key, value in {"solver.preconditioner": "auto", **settings}.items()]
+    flags = [
+        f"--set={key}={value}"
+        for key, value in {"solver.preconditioner": "auto", **settings}.items()
+    ]
     assert expected in the_error(sparsec("check", CUBE[0], *flags, code=2))

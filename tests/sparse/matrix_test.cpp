@@ -21,7 +21,8 @@ std::vector<Entry<T>> random_entries(const Pattern& pattern, std::mt19937& rando
   for (GlobalIndex row = 0; row < pattern.rows; ++row) {
     for (auto left = random() % (pattern.typical + 1); left > 0; --left) {
       const GlobalIndex column = row - pattern.reach + random() % (2 * pattern.reach + 1);
-      if (column >= 0 && column < pattern.rows) entries.push_back({row, column, small_number<T>(random)});
+      if (column >= 0 && column < pattern.rows)
+        entries.push_back({row, column, small_number<T>(random)});
     }
     if (pattern.dense_row) entries.push_back({pattern.rows / 3, row, small_number<T>(random)});
   }
@@ -29,8 +30,8 @@ std::vector<Entry<T>> random_entries(const Pattern& pattern, std::mt19937& rando
 }
 
 template <class T>
-void expect_plain_products(Queue& queue, const Pattern& pattern, const std::vector<FormatOptions>& formats,
-                           std::size_t count) {
+void expect_plain_products(Queue& queue, const Pattern& pattern,
+                           const std::vector<FormatOptions>& formats, std::size_t count) {
   std::mt19937 random(pattern.rows);
   const auto entries = random_entries<T>(pattern, random);
   const MatrixRows<T> rows = assemble(world(), pattern.rows, share_of(entries));
@@ -43,8 +44,9 @@ void expect_plain_products(Queue& queue, const Pattern& pattern, const std::vect
 
   const Vectors<T> own_x = vectors_of(queue, share_of(x));
   for (const FormatOptions& format : formats) {
-    SCOPED_TRACE(fmt::format("{} {}x{}, {} rows of up to {}, {} vectors of {} bytes", format.name, format.block.rows,
-                             format.block.columns, pattern.rows, pattern.typical, count, sizeof(T)));
+    SCOPED_TRACE(fmt::format("{} {}x{}, {} rows of up to {}, {} vectors of {} bytes", format.name,
+                             format.block.rows, format.block.columns, pattern.rows, pattern.typical,
+                             count, sizeof(T)));
     Matrix<T> matrix(world(), queue, rows, format);
     Vectors<T> y = vectors_of(queue, DenseRows<T>{count, std::vector<T>(rows.size() * count, NAN)});
     Buffer<double> forms(count);
@@ -55,13 +57,14 @@ void expect_plain_products(Queue& queue, const Pattern& pattern, const std::vect
   }
 }
 
-void expect_for_each_scalar(Queue& queue, const Pattern& pattern, const std::vector<FormatOptions>& formats,
-                            std::size_t count = 1) {
+void expect_for_each_scalar(Queue& queue, const Pattern& pattern,
+                            const std::vector<FormatOptions>& formats, std::size_t count = 1) {
   for_each_scalar([&]<class T>() { expect_plain_products<T>(queue, pattern, formats, count); });
 }
 
 std::vector<FormatOptions> all_formats() {
-  std::vector<FormatOptions> formats{{"csr"}, {"sell"}, {"dia"}, {"auto"}, {"bcsr", {2, 3}}, {"bcsr", {7, 1}}};
+  std::vector<FormatOptions> formats{{"csr"},  {"sell"},         {"dia"},
+                                     {"auto"}, {"bcsr", {2, 3}}, {"bcsr", {7, 1}}};
   for (unsigned side = 1; side <= 7; ++side) formats.push_back({"bcsr", {side, side}});
   return formats;
 }
@@ -91,13 +94,15 @@ TEST_P(Product, EqualsAPlainLoopForRowsAroundTheLengthOfAGroup) {
 
 TEST_P(Product, EqualsAPlainLoopWhenOffsetsPass16BitsAndThreadsTakeManyRows) {
   const GlobalIndex rows = queue().has_device() ? 1000003 : 150001;
-  expect_plain_products<double>(queue(), {rows, 4, 40000}, {{"csr"}, {"sell"}, {"bcsr", {2, 2}}}, 1);
+  expect_plain_products<double>(queue(), {rows, 4, 40000}, {{"csr"}, {"sell"}, {"bcsr", {2, 2}}},
+                                1);
   expect_plain_products<double>(queue(), {rows, 3, 2}, {{"dia"}}, 1);
 }
 
 TEST_P(Product, EqualsAPlainLoopWhenScatteredColumnsAreTakenInPanels) {
   const FormatOptions small_cache{.name = "csr", .cache_bytes = 2000};
-  for (const std::size_t count : {1, 3}) expect_for_each_scalar(queue(), {1501, 300, 1501, true}, {small_cache}, count);
+  for (const std::size_t count : {1, 3})
+    expect_for_each_scalar(queue(), {1501, 300, 1501, true}, {small_cache}, count);
 }
 
 TEST_P(Product, AutoTakesTheFormatWithTheFewestBytes) {
@@ -116,7 +121,8 @@ TEST_P(Product, AutoTakesTheFormatWithTheFewestBytes) {
 
 TEST_P(Product, AFormatThatWouldBeNearlyAllZerosIsRefused) {
   std::mt19937 random(1);
-  const auto rows = assemble(world(), 100000, share_of(random_entries<double>({100000, 9}, random)));
+  const auto rows =
+      assemble(world(), 100000, share_of(random_entries<double>({100000, 9}, random)));
   EXPECT_THAT(error_of([&] { Matrix<double>(world(), queue(), rows, {"dia"}); }),
               ::testing::HasSubstr("nearly all of it zeros"));
 }
@@ -125,11 +131,13 @@ TEST_P(Product, BcsrValuesChangedByATaskOrByTheHostAreSeenByTheOther) {
   // Each rank has one 2 x 2 block.
   const GlobalIndex top = 2 * world().rank();
   const std::vector<Entry<double>> block{{top, top, 1}, {top, top + 1, 2}, {top + 1, top + 1, 4}};
-  Matrix<double> matrix(world(), queue(), assemble(world(), 2 * world().size(), block), {"bcsr", {2, 2}});
+  Matrix<double> matrix(world(), queue(), assemble(world(), 2 * world().size(), block),
+                        {"bcsr", {2, 2}});
   Buffer<double>& values = matrix.local_part().values();
   const Plain shape{kernels::VectorShape{values.size()}};
   const auto in = group<kernels::VectorsIn<double>>(read(values), shape);
-  queue().submit(kernels::Axpby<double>{10, 0}, in, in, group<kernels::VectorsOut<double>>(write(values), shape));
+  queue().submit(kernels::Axpby<double>{10, 0}, in, in,
+                 group<kernels::VectorsOut<double>>(write(values), shape));
   EXPECT_THAT(values_of(queue(), values), ::testing::ElementsAre(10, 20, 0, 40));
 
   queue().on_host(read_write(values))[2] = 3;

@@ -28,12 +28,15 @@ struct Terms {
 
 /// How far M^-1 (product x) is from x.
 template <class T>
-double error_in_undoing(Queue& queue, const MatrixRows<T>& rows, const Terms& terms, const auto& product) {
+double error_in_undoing(Queue& queue, const MatrixRows<T>& rows, const Terms& terms,
+                        const auto& product) {
   std::mt19937 random(3);
   const auto x = small_numbers<T>(rows.size(), 2, random);
   Log silent;
   const RowOrder order(rows.first_row, rows.size());
-  const auto m = make_preconditioner<T>(terms.name, {world(), queue, silent, rows, order, 2, terms.definite, terms.block_size, terms.sweeps});
+  const auto m = make_preconditioner<T>(
+      terms.name,
+      {world(), queue, silent, rows, order, 2, terms.definite, terms.block_size, terms.sweeps});
   Vectors<T> z(rows.size(), 2);
   m->apply(vectors_of(queue, product(x)), z, {});
   return largest_difference(rows_of(queue, z), x);
@@ -45,7 +48,8 @@ DenseRows<T> times_factors(const IncompleteFactors<T>& factors, DenseRows<T> x) 
   const auto apply = [&](const Triangle<T>& triangle, bool then_pivots) {
     const DenseRows<T> from = x;
     for (std::size_t i = 0; i < x.values.size(); ++i) {
-      for (const LocalIndex entry : triangle.entries_of(i / x.width)) x.values[i] += triangle.values[entry] * from(triangle.columns[entry], i % x.width);
+      for (const LocalIndex entry : triangle.entries_of(i / x.width))
+        x.values[i] += triangle.values[entry] * from(triangle.columns[entry], i % x.width);
       if (then_pivots) x.values[i] = x.values[i] / factors.inverse_pivots[i / x.width];
     }
   };
@@ -66,8 +70,10 @@ TEST(IncompleteFactors, EqualTheMatrixWhereverThatHasAnEntry) {
   DenseRows<Complex> identity{rows, std::vector<Complex>(rows * rows)};
   for (GlobalIndex row = 0; row < rows; ++row) identity(row, row) = 1;
   for (const bool definite : {false, true}) {
-    const auto product = times_factors(factor_incompletely(on_each_rank(entries, rows), definite), identity);
-    for (const auto& [row, column, value] : entries) EXPECT_LT(magnitude(product(row, column) - value), 1e-13);
+    const auto product =
+        times_factors(factor_incompletely(on_each_rank(entries, rows), definite), identity);
+    for (const auto& [row, column, value] : entries)
+      EXPECT_LT(magnitude(product(row, column) - value), 1e-13);
   }
 }
 
@@ -89,9 +95,12 @@ TEST_P(Precondition, Ilu0UndoesItsFactorsByNarrowLevelsWideLevelsOrEnoughSweeps)
   for_each_scalar([&]<class T>() {
     const auto expect = [&](const MatrixRows<T>& rows, int sweeps) {
       const auto factors = factor_incompletely(rows, false);
-      EXPECT_LT(error_in_undoing(queue(), rows, {.name = "ilu0", .sweeps = sweeps}, [&](const auto& x) { return times_factors(factors, x); }), rounding<T>);
+      EXPECT_LT(error_in_undoing(queue(), rows, {.name = "ilu0", .sweeps = sweeps},
+                                 [&](const auto& x) { return times_factors(factors, x); }),
+                rounding<T>);
     };
-    for (const int sweeps : {0, 12}) expect(on_each_rank(grid_entries<T>(7, 6, 7, -1, -2), 42), sweeps);
+    for (const int sweeps : {0, 12})
+      expect(on_each_rank(grid_entries<T>(7, 6, 7, -1, -2), 42), sweeps);
     expect(on_each_rank(grid_entries<T>(500, 1, 7, -1, -2), 500), 0);
     const GlobalIndex side = queue().has_device() ? 30 : 7;
     expect(model_matrix<T>(world(), {"poisson27", {side, side, side}}), 0);
@@ -100,10 +109,16 @@ TEST_P(Precondition, Ilu0UndoesItsFactorsByNarrowLevelsWideLevelsOrEnoughSweeps)
 
 TEST_P(Precondition, PointBlockJacobiUndoesABlockDiagonalMatrix) {
   for_each_scalar([&]<class T>() {
-    const std::vector<Entry<T>> entries{{0, 1, 2}, {1, 2, -3}, {2, 0, 1}, {2, 1, 4}, {3, 3, 1}, {3, 4, 2}, {4, 3, 3}, {4, 4, 1}};
+    const std::vector<Entry<T>> entries{{0, 1, 2}, {1, 2, -3}, {2, 0, 1}, {2, 1, 4},
+                                        {3, 3, 1}, {3, 4, 2},  {4, 3, 3}, {4, 4, 1}};
     const auto product = [&](const auto& x) { return plain_product(entries, x); };
-    EXPECT_LT(error_in_undoing(queue(), on_each_rank(entries, 5), {"point-block-jacobi", false, 3}, product), rounding<T>);
-    EXPECT_THAT(error_of([&] { error_in_undoing(queue(), on_each_rank(entries, 5), {"point-block-jacobi", false, 2}, product); }),
+    EXPECT_LT(error_in_undoing(queue(), on_each_rank(entries, 5), {"point-block-jacobi", false, 3},
+                               product),
+              rounding<T>);
+    EXPECT_THAT(error_of([&] {
+                  error_in_undoing(queue(), on_each_rank(entries, 5),
+                                   {"point-block-jacobi", false, 2}, product);
+                }),
                 ::testing::HasSubstr("starts in row 1 is singular"));
   });
 }
@@ -111,7 +126,9 @@ TEST_P(Precondition, PointBlockJacobiUndoesABlockDiagonalMatrix) {
 TEST(MatrixFacts, TellHermitianFromComplexSymmetricAtAnyScale) {
   for (const double size : {1.0, 1e-200, 1e200}) {
     const auto facts_of = [&](Complex diagonal, Complex ahead, Complex behind) {
-      return examine(world(), assemble(world(), 30, share_of(grid_entries<Complex>(5, 6, size * diagonal, size * ahead, size * behind))));
+      return examine(world(), assemble(world(), 30,
+                                       share_of(grid_entries<Complex>(
+                                           5, 6, size * diagonal, size * ahead, size * behind))));
     };
     EXPECT_TRUE(facts_of(-4, {1, 2}, {1, -2}).may_be_definite());
     EXPECT_FALSE(facts_of(4, {1, 2}, {1, 2}).symmetric());

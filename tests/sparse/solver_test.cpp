@@ -22,29 +22,37 @@ struct Solved {
   std::string story;
 };
 
-SolverOptions by(const std::string& method, const std::string& preconditioner = "jacobi", double rtol = 1e-10) {
+SolverOptions by(const std::string& method, const std::string& preconditioner = "jacobi",
+                 double rtol = 1e-10) {
   return {.choice = {method, preconditioner}, .tolerance = {rtol}, .max_iterations = 5000};
 }
 
 template <class T>
-Solved<T> solve(Queue& queue, const std::vector<Entry<T>>& entries, const DenseRows<T>& b, const SolverOptions& options,
-                std::int64_t batch = 1000) {
+Solved<T> solve(Queue& queue, const std::vector<Entry<T>>& entries, const DenseRows<T>& b,
+                const SolverOptions& options, std::int64_t batch = 1000) {
   const MatrixRows<T> rows = assemble(world(), b.size(), share_of(entries));
   const DenseRows<T> zeros{b.width, std::vector<T>(rows.size() * b.width)};
   Log silent;
-  Solver<T> solver(world(), queue, silent, {rows, share_of(b), zeros}, examine(world(), rows), {rows.first_row, rows.size()}, options);
+  Solver<T> solver(world(), queue, silent, {rows, share_of(b), zeros}, examine(world(), rows),
+                   {rows.first_row, rows.size()}, options);
   solver.start();
-  while (solver.status() == running && solver.iteration() < options.max_iterations) solver.advance(batch);
+  while (solver.status() == running && solver.iteration() < options.max_iterations)
+    solver.advance(batch);
   solver.settle();
-  return {solver.status(), solver.iteration(), solver.referee().worst(),
-          {b.width, world().gather_lists<T>(solver.solution().values)}, solver.condition_estimate(), solver.strategy().story()};
+  return {solver.status(),
+          solver.iteration(),
+          solver.referee().worst(),
+          {b.width, world().gather_lists<T>(solver.solution().values)},
+          solver.condition_estimate(),
+          solver.strategy().story()};
 }
 
 /// Solves for right-hand sides that were made from known solutions, of which the second is zero.
 template <class T>
-Solved<T> expect_known_solution(Queue& queue, const std::vector<Entry<T>>& entries, GlobalIndex rows, std::size_t count,
-                                SolverOptions options) {
-  SCOPED_TRACE(fmt::format("{}, {} vectors of {} bytes", describe(options.choice), count, sizeof(T)));
+Solved<T> expect_known_solution(Queue& queue, const std::vector<Entry<T>>& entries,
+                                GlobalIndex rows, std::size_t count, SolverOptions options) {
+  SCOPED_TRACE(
+      fmt::format("{}, {} vectors of {} bytes", describe(options.choice), count, sizeof(T)));
   std::mt19937 random(5);
   DenseRows<T> x = small_numbers<T>(rows, count, random);
   for (GlobalIndex row = 0; row < rows && count > 1; ++row) x(row, 1) = 0;
@@ -98,7 +106,8 @@ TEST_P(Solve, EachMethodAndPreconditionerFindsKnownSolutionsOfAHermitianSystem) 
 TEST_P(Solve, TheGeneralMethodsSolveANonsymmetricSystem) {
   for_each_scalar([&]<class T>() {
     const auto entries = grid_entries<T>(13, 9, 7, off_diagonal<T>(), -2);
-    for (const SolverOptions& options : {by("bicgstab"), by("gmres", "ilu0"), by("direct", "none")}) {
+    for (const SolverOptions& options :
+         {by("bicgstab"), by("gmres", "ilu0"), by("direct", "none")}) {
       expect_known_solution(queue(), entries, 13 * 9, 3, options);
     }
   });
@@ -106,7 +115,8 @@ TEST_P(Solve, TheGeneralMethodsSolveANonsymmetricSystem) {
 
 TEST_P(Solve, ANegativeDefiniteMatrixSuitsCgAndAnIndefiniteOneMinres) {
   for (const char* preconditioner : {"jacobi", "ilu0"}) {
-    expect_known_solution(queue(), grid_entries<double>(9, 8, -4, 1, 1), 72, 1, by("cg", preconditioner));
+    expect_known_solution(queue(), grid_entries<double>(9, 8, -4, 1, 1), 72, 1,
+                          by("cg", preconditioner));
   }
   const auto indefinite_entries = grid_entries<double>(9, 8, 3);
   expect_known_solution(queue(), indefinite_entries, 72, 1, by("minres"));
@@ -117,7 +127,8 @@ TEST_P(Solve, ThreeRowsNeedNoMoreThanThreeIterationsEvenOnMoreRanks) {
   for (const char* method : {"cg", "minres", "bicgstab", "gmres", "direct"}) {
     const auto solved = solve<double>(queue(), line(3, 2), {1, {1, 2, 3}}, by(method, "none"));
     EXPECT_LE(solved.iterations, 3) << method;
-    EXPECT_THAT(solved.x.values, ::testing::Pointwise(DoubleNear(1e-12), {2.5, 4.0, 3.5})) << method;
+    EXPECT_THAT(solved.x.values, ::testing::Pointwise(DoubleNear(1e-12), {2.5, 4.0, 3.5}))
+        << method;
   }
 }
 
@@ -143,13 +154,15 @@ TEST_P(Solve, TheBitsDoNotDependOnTheBatchLength) {
 
 TEST_P(Solve, CgEstimatesTheConditionNumberOfTheLaplacian) {
   const auto solved = solve(queue(), line(50, 2), spike(50, 0), by("cg"));
-  EXPECT_NEAR(solved.condition.value_or(0) / std::pow(std::tan(std::numbers::pi / 102), -2), 1, 1e-4);
+  EXPECT_NEAR(solved.condition.value_or(0) / std::pow(std::tan(std::numbers::pi / 102), -2), 1,
+              1e-4);
 }
 
 TEST_P(Solve, PenaltyRowsDoNotFakeConvergence) {
   for (const char* method : {"cg", "minres", "bicgstab", "gmres", "direct"}) {
     for (const double penalty : {1e12, 1e30}) {
-      const auto solved = solve(queue(), line(21, penalty), spike(21, 20, 20 * penalty), by(method));
+      const auto solved =
+          solve(queue(), line(21, penalty), spike(21, 20, 20 * penalty), by(method));
       EXPECT_EQ(solved.status, converged) << method << penalty;
       for (int row = 0; row < 21; ++row) EXPECT_NEAR(solved.x(row, 0), row, 1e-6) << method;
     }
@@ -162,7 +175,8 @@ TEST_P(Solve, RowsAndColumnsOfVeryDifferentSizesAreSolvedAsFastAsEvenOnes) {
     DenseRows<double> x{1};
     for (int row = 0; row < 64; ++row) x.values.push_back(std::pow(column_step, -(row % 5)));
     for (auto& [row, column, value] : entries) value *= std::pow(10, row % 7) / x(column, 0);
-    const auto solved = solve(queue(), entries, plain_product(entries, x), by("gmres", preconditioner));
+    const auto solved =
+        solve(queue(), entries, plain_product(entries, x), by("gmres", preconditioner));
     EXPECT_EQ(solved.status, converged);
     EXPECT_LT(solved.iterations, 60);
     for (int row = 0; row < 64; ++row) EXPECT_NEAR(solved.x(row, 0) / x(row, 0), 1, 1e-4);
@@ -171,7 +185,8 @@ TEST_P(Solve, RowsAndColumnsOfVeryDifferentSizesAreSolvedAsFastAsEvenOnes) {
 
 TEST_P(Solve, AToleranceOutOfReachEndsWithTheBestIterate) {
   for (const char* method : {"cg", "minres", "bicgstab", "gmres", "direct"}) {
-    const auto solved = solve(queue(), grid_entries<double>(7, 6, 4.3), spike(42, 9, 0.1), by(method, "jacobi", 1e-18));
+    const auto solved = solve(queue(), grid_entries<double>(7, 6, 4.3), spike(42, 9, 0.1),
+                              by(method, "jacobi", 1e-18));
     EXPECT_EQ(solved.status, out_of_reach) << method;
     EXPECT_LT(solved.residuals.plain, 1e-14) << method;
   }
@@ -184,7 +199,8 @@ TEST_P(Solve, ASingularSystemConvergesOnlyIfItIsConsistent) {
     options.max_iterations = 400;
     const auto impossible = solve(queue(), line(20, 1), b, options);
     EXPECT_NE(impossible.status, converged) << method;
-    EXPECT_TRUE(std::ranges::all_of(impossible.x.values, [](double x) { return std::isfinite(x); }));
+    EXPECT_TRUE(
+        std::ranges::all_of(impossible.x.values, [](double x) { return std::isfinite(x); }));
     b(15, 0) = -1;
     EXPECT_EQ(solve(queue(), line(20, 1), b, options).status, converged) << method;
   }
@@ -193,7 +209,8 @@ TEST_P(Solve, ASingularSystemConvergesOnlyIfItIsConsistent) {
 TEST_P(Solve, TheSizeOfTheRightHandSideMakesNoDifference) {
   const auto entries = grid_entries<double>(5, 4, 4);
   for (const double size : {0.0, 1e-200, 1e200}) {
-    const auto solved = solve(queue(), entries, plain_product<double>(entries, {1, std::vector(20, size)}), by("cg"));
+    const auto solved = solve(queue(), entries,
+                              plain_product<double>(entries, {1, std::vector(20, size)}), by("cg"));
     EXPECT_EQ(solved.status, converged);
     EXPECT_THAT(solved.x.values, Each(DoubleNear(size, 1e-8 * size)));
   }
@@ -214,7 +231,8 @@ TEST_P(Solve, AutoFallsBackWithinAFewHundredIterations) {
   EXPECT_LT(slow.iterations, 520);
   EXPECT_THAT(slow.story, HasSubstr("cg with jacobi; that stalled, so the direct solve"));
 
-  const auto fixed = solve(queue(), grid_entries<double>(9, 8, 3), spike(72, 3), by("auto", "jacobi"));
+  const auto fixed =
+      solve(queue(), grid_entries<double>(9, 8, 3), spike(72, 3), by("auto", "jacobi"));
   EXPECT_EQ(fixed.status, converged);
   EXPECT_THAT(fixed.story, HasSubstr("indefinite or singular, so minres with jacobi"));
 }

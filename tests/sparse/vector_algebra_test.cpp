@@ -19,7 +19,8 @@ void expect_axpby(Queue& queue, std::size_t rows, std::size_t count) {
   const T alpha = small_number<T>(random);
   const T beta = small_number<T>(random) + T{5};
   std::vector<T> expected(x.values.size());
-  for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = alpha * x.values[i] + beta * y.values[i];
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    expected[i] = alpha * x.values[i] + beta * y.values[i];
 
   for (std::size_t target = 0; target < 3; ++target) {
     // The third has a pitch of its own.
@@ -71,8 +72,10 @@ TEST_P(VectorAlgebra, DotsAndNormsEqualAPlainLoop) {
 }
 
 TEST_P(VectorAlgebra, NormsNeitherOverflowNorVanish) {
-  const auto x = vectors_of(queue(), share_of(DenseRows<double>{2, {3e300, 3e-300, 4e300, 4e-300}}));
-  EXPECT_THAT(norms(world(), queue(), x), ElementsAre(DoubleNear(5e300, 1e286), DoubleNear(5e-300, 1e-314)));
+  const auto x =
+      vectors_of(queue(), share_of(DenseRows<double>{2, {3e300, 3e-300, 4e300, 4e-300}}));
+  EXPECT_THAT(norms(world(), queue(), x),
+              ElementsAre(DoubleNear(5e300, 1e286), DoubleNear(5e-300, 1e-314)));
 }
 
 TEST_P(VectorAlgebra, ScatterPutsBackWhatGatherTook) {
@@ -89,7 +92,8 @@ TEST_P(VectorAlgebra, ScatterPutsBackWhatGatherTook) {
 }
 
 TEST_P(VectorAlgebra, LengthsMayPass31Bits) {
-  if (std::getenv("SPARSEC_TEST_LARGE") == nullptr) GTEST_SKIP() << "needs 9 GB; set SPARSEC_TEST_LARGE";
+  if (std::getenv("SPARSEC_TEST_LARGE") == nullptr)
+    GTEST_SKIP() << "needs 9 GB; set SPARSEC_TEST_LARGE";
   constexpr LocalIndex length = (1U << 31U) + 1001;
   Vectors<float> x(length, 1);
   queue().submit(kernels::Clear<float>{}, write(x.buffer()));

@@ -43,14 +43,16 @@ DenseRows<T> plain_product(const std::vector<Entry<T>>& entries, const DenseRows
   return y;
 }
 
-/// A grid of nx by ny points, each tied to its neighbours: by `ahead` to those after it, and by `behind` to
-/// those before.
+/// A grid of nx by ny points, each tied to its neighbours: by `ahead` to those after it, and by
+/// `behind` to those before.
 template <class T>
-std::vector<Entry<T>> grid_entries(GlobalIndex nx, GlobalIndex ny, T diagonal, T ahead = -1, T behind = -1) {
+std::vector<Entry<T>> grid_entries(GlobalIndex nx, GlobalIndex ny, T diagonal, T ahead = -1,
+                                   T behind = -1) {
   std::vector<Entry<T>> entries;
   for (GlobalIndex row = 0; row < nx * ny; ++row) {
     entries.push_back({row, row, diagonal});
-    if (row % nx > 0) entries.insert(entries.end(), {{row - 1, row, ahead}, {row, row - 1, behind}});
+    if (row % nx > 0)
+      entries.insert(entries.end(), {{row - 1, row, ahead}, {row, row - 1, behind}});
     if (row >= nx) entries.insert(entries.end(), {{row - nx, row, ahead}, {row, row - nx, behind}});
   }
   return entries;

@@ -52,7 +52,8 @@ constexpr auto keys = std::to_array<Key>({
     {"time.end", number, nbody, goal},
 
     {"matrix.file", input, matrix, problem},
-    {"matrix.model", word, matrix_model, problem, "", "poisson poisson27 anisotropic convection elasticity helmholtz"},
+    {"matrix.model", word, matrix_model, problem, "",
+     "poisson poisson27 anisotropic convection elasticity helmholtz"},
     {"matrix.grid", grid, matrix_model, problem},
     {"matrix.anisotropy", positive, matrix_model, problem},
     {"matrix.peclet", non_negative, matrix_model, problem},
@@ -67,7 +68,8 @@ constexpr auto keys = std::to_array<Key>({
     {"matrix.partition", word, matrix, changeable, "'auto'", "auto rows graph"},
 
     {"solver.method", word, matrix, changeable, "'auto'", "auto cg minres bicgstab gmres direct"},
-    {"solver.preconditioner", word, matrix, changeable, "'auto'", "auto none jacobi point-block-jacobi ilu0"},
+    {"solver.preconditioner", word, matrix, changeable, "'auto'",
+     "auto none jacobi point-block-jacobi ilu0"},
     {"solver.restart", positive_count, matrix, changeable, "30"},
     {"solver.sweeps", count, matrix, changeable, "0"},
     {"solver.scaling", word, matrix, changeable, "'auto'", "auto none"},

@@ -33,7 +33,8 @@ double carried_vectors(const Settings& settings) {
 
 /// The peak: the matrix as it was read, as CSR and in its final format, and the vectors.
 double memory_per_rank(const Settings& settings, SystemSize size, int ranks) {
-  const double per_entry = std::max(14 + 3 * size.scalar_bytes, settings.has("matrix.file") ? 48.0 : 0);
+  const double per_entry =
+      std::max(14 + 3 * size.scalar_bytes, settings.has("matrix.file") ? 48.0 : 0);
   const double per_row = 40 + (carried_vectors(settings) + 7) * size.vectors * size.scalar_bytes;
   return (size.nonzeros * per_entry + size.rows * per_row) / ranks;
 }
@@ -41,26 +42,33 @@ double memory_per_rank(const Settings& settings, SystemSize size, int ranks) {
 void check_limits(const Settings& settings, GlobalIndex rows, GlobalIndex nonzeros, int ranks) {
   if (settings.is("matrix.partition", "graph")) require_graph_partition(rows, nonzeros, ranks);
   if (!settings.is("solver.method", "direct") || direct_admits(rows, nonzeros)) return;
-  throw settings.error("solver.method", "a direct solve takes at most {} and {}, and this matrix has {} and {}; use \"auto\"",
-                       counted(direct_row_limit, "row"), counted(direct_nonzero_limit, "nonzero"), counted(rows, "row"), counted(nonzeros, "nonzero"));
+  throw settings.error(
+      "solver.method",
+      "a direct solve takes at most {} and {}, and this matrix has {} and {}; use \"auto\"",
+      counted(direct_row_limit, "row"), counted(direct_nonzero_limit, "nonzero"),
+      counted(rows, "row"), counted(nonzeros, "nonzero"));
 }
 
 void check_solver_suits(const MatrixFacts& facts, const Settings& settings, Log& log) {
   const auto& method = settings.get<std::string>("solver.method");
   const bool needs_symmetry = method == "cg" || method == "minres";
-  constexpr std::string_view advice = "If the file holds one triangle of a symmetric matrix, its banner should say \"symmetric\"";
+  constexpr std::string_view advice =
+      "If the file holds one triangle of a symmetric matrix, its banner should say \"symmetric\"";
   if (facts.triangular && settings.has("matrix.file")) {
     if (needs_symmetry) {
-      throw input_error("{}:1: the matrix is triangular, and {} needs a symmetric one. {}", settings.get<std::string>("matrix.file"), method, advice);
+      throw input_error("{}:1: the matrix is triangular, and {} needs a symmetric one. {}",
+                        settings.get<std::string>("matrix.file"), method, advice);
     }
     log.note("the matrix is triangular, and is solved as such. {}", advice);
   }
   if (needs_symmetry && !facts.symmetric()) {
-    log.note("the matrix is not symmetric (|A - A^H| / |A| is about {:.0e}), so {} may well fail", facts.asymmetry, method);
+    log.note("the matrix is not symmetric (|A - A^H| / |A| is about {:.0e}), so {} may well fail",
+             facts.asymmetry, method);
   }
   if (facts.zero_diagonal && settings.is("solver.preconditioner", "jacobi")) {
     throw settings.error("solver.preconditioner",
-                         "Jacobi divides by the diagonal, which is zero in row {}; try solver.preconditioner = \"auto\"",
+                         "Jacobi divides by the diagonal, which is zero in row {}; try "
+                         "solver.preconditioner = \"auto\"",
                          *facts.zero_diagonal + 1);
   }
 }
@@ -69,11 +77,14 @@ template <class T>
 void resolve_block_size(const Workplace& workplace, const LoadedSystem<T>& loaded) {
   Settings& settings = *workplace.settings;
   if (settings.has("matrix.block_size")) return;
-  const int side = loaded.block_size ? *loaded.block_size : find_block_size(*workplace.comm, loaded.system.matrix);
+  const int side = loaded.block_size ? *loaded.block_size
+                                     : find_block_size(*workplace.comm, loaded.system.matrix);
   if (side > 1) {
     settings.resolve("matrix.block_size", std::vector<std::int64_t>{side, side});
-  } else if (settings.is("matrix.format", "bcsr") || settings.is("solver.preconditioner", "point-block-jacobi")) {
-    workplace.log->note("the matrix shows no blocks, so each entry is one; matrix.block_size sets a size");
+  } else if (settings.is("matrix.format", "bcsr") ||
+             settings.is("solver.preconditioner", "point-block-jacobi")) {
+    workplace.log->note(
+        "the matrix shows no blocks, so each entry is one; matrix.block_size sets a size");
   }
 }
 
@@ -81,7 +92,8 @@ template <class T>
 SystemSize checked_size(const Workplace& workplace) {
   const Settings& settings = *workplace.settings;
   // A model that needs no file is not built, since it may be meant for a larger machine.
-  if (settings.has("matrix.grid") && !settings.input("matrix.rhs") && !settings.has("matrix.initial")) {
+  if (settings.has("matrix.grid") && !settings.input("matrix.rhs") &&
+      !settings.has("matrix.initial")) {
     return model_size<T>(settings);
   }
   const PreparedSystem<T> prepared = prepare_system<T>(workplace);
@@ -93,10 +105,12 @@ SystemSize checked_size(const Workplace& workplace) {
 
 bool needs_complex(const Workplace& workplace) {
   const Settings& settings = *workplace.settings;
-  for (const char* key : {"matrix.file", "matrix.rhs", "matrix.initial"}) require_input(*workplace.comm, settings, key);
+  for (const char* key : {"matrix.file", "matrix.rhs", "matrix.initial"})
+    require_input(*workplace.comm, settings, key);
   const bool complex = holds_complex_values(*workplace.comm, source_of(settings));
   if (complex && settings.is("matrix.precision", "single")) {
-    throw settings.error("matrix.precision", "the system is complex, which needs matrix.precision = \"double\"");
+    throw settings.error("matrix.precision",
+                         "the system is complex, which needs matrix.precision = \"double\"");
   }
   return complex;
 }
@@ -107,7 +121,8 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
   const Settings& settings = *workplace.settings;
   Log& log = *workplace.log;
   if (settings.has("matrix.grid")) {
-    workplace.machine->require_memory(memory_per_rank(settings, model_size<T>(settings), comm.size()), "matrix.grid");
+    workplace.machine->require_memory(
+        memory_per_rank(settings, model_size<T>(settings), comm.size()), "matrix.grid");
   }
   LoadedSystem<T> loaded = load_system<T>(comm, source_of(settings), log);
   const MatrixFacts facts = examine(comm, loaded.system.matrix);
@@ -125,15 +140,18 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
 
 Forecast forecast_solve(const Workplace& workplace, int ranks) {
   const Settings& settings = *workplace.settings;
-  const SystemSize size = with_scalar_of(workplace, [&]<class T>() { return checked_size<T>(workplace); });
+  const SystemSize size =
+      with_scalar_of(workplace, [&]<class T>() { return checked_size<T>(workplace); });
   check_limits(settings, whole(size.rows), whole(size.nonzeros), ranks);
   // The solution, and the checkpoints, of which one more is there than is kept.
   const double checkpoints = static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1;
-  return {{fmt::format("{}, {}, {}", counted(whole(size.rows), "row"), counted(whole(size.nonzeros), "nonzero"),
-                       counted(whole(size.vectors), "right-hand side"))},
-          memory_per_rank(settings, size, ranks),
-          (1 + carried_vectors(settings) * checkpoints) * size.vectors * size.rows * size.scalar_bytes,
-          settings.has("matrix.grid") ? "matrix.grid" : "matrix.file"};
+  return {
+      {fmt::format("{}, {}, {}", counted(whole(size.rows), "row"),
+                   counted(whole(size.nonzeros), "nonzero"),
+                   counted(whole(size.vectors), "right-hand side"))},
+      memory_per_rank(settings, size, ranks),
+      (1 + carried_vectors(settings) * checkpoints) * size.vectors * size.rows * size.scalar_bytes,
+      settings.has("matrix.grid") ? "matrix.grid" : "matrix.file"};
 }
 
 #define SPARSEC_INSTANTIATE(T) template PreparedSystem<T> prepare_system(const Workplace&);

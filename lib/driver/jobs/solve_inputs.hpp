@@ -20,7 +20,8 @@ bool needs_complex(const Workplace& workplace);
 template <class Body>
 auto with_scalar_of(const Workplace& workplace, const Body& body) {
   if (needs_complex(workplace)) return body.template operator()<Complex>();
-  if (workplace.settings->is("matrix.precision", "single")) return body.template operator()<float>();
+  if (workplace.settings->is("matrix.precision", "single"))
+    return body.template operator()<float>();
   return body.template operator()<double>();
 }
 

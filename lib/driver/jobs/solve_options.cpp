@@ -30,7 +30,8 @@ void complete_model(Settings& settings) {
   }
   const double ratio = settings.find<double>("matrix.poisson_ratio").value_or(0);
   if (ratio <= -1 || ratio >= 0.5) {
-    throw settings.error("matrix.poisson_ratio", "matrix.poisson_ratio must lie between -1 and 0.5");
+    throw settings.error("matrix.poisson_ratio",
+                         "matrix.poisson_ratio must lie between -1 and 0.5");
   }
 }
 
@@ -41,16 +42,20 @@ kernels::BlockShape block_of(const Settings& settings) {
 }
 
 void check_solver(const Settings& settings) {
-  const bool has_preconditioner = !settings.is("solver.preconditioner", "auto") && !settings.is("solver.preconditioner", "none");
+  const bool has_preconditioner = !settings.is("solver.preconditioner", "auto") &&
+                                  !settings.is("solver.preconditioner", "none");
   if (settings.is("solver.method", "direct") && has_preconditioner) {
-    throw settings.error("solver.preconditioner", "a direct solve takes no preconditioner; leave it out");
+    throw settings.error("solver.preconditioner",
+                         "a direct solve takes no preconditioner; leave it out");
   }
   const auto [rows, columns] = block_of(settings);
   if (settings.is("solver.preconditioner", "point-block-jacobi") && rows != columns) {
-    throw settings.error("matrix.block_size", "point-block-jacobi needs square blocks; give one count");
+    throw settings.error("matrix.block_size",
+                         "point-block-jacobi needs square blocks; give one count");
   }
   for (const auto& [key, most] : {std::pair{"solver.restart", 4096}, {"solver.sweeps", 100}}) {
-    if (settings.get<std::int64_t>(key) > most) throw settings.error(key, "{} must be at most {}", key, most);
+    if (settings.get<std::int64_t>(key) > most)
+      throw settings.error(key, "{} must be at most {}", key, most);
   }
 }
 
@@ -80,7 +85,8 @@ Model matrix_model_of(const Settings& settings) {
   const auto& sides = settings.get<std::vector<std::int64_t>>("matrix.grid");
   Model model{settings.get<std::string>("matrix.model"), {sides[0], sides[1], sides[2]}};
   for (const ModelParameter& parameter : model_parameters) {
-    model.*parameter.member = settings.find<double>(parameter.key).value_or(model.*parameter.member);
+    model.*parameter.member =
+        settings.find<double>(parameter.key).value_or(model.*parameter.member);
   }
   return model;
 }
@@ -99,8 +105,10 @@ SystemSource source_of(const Settings& settings) {
 }
 
 SolverOptions solver_options_of(const Settings& settings) {
-  return {.choice = {settings.get<std::string>("solver.method"), settings.get<std::string>("solver.preconditioner")},
-          .tolerance = {settings.get<double>("solver.rtol"), settings.get<double>("solver.atol"), settings.is("solver.norm", "both")},
+  return {.choice = {settings.get<std::string>("solver.method"),
+                     settings.get<std::string>("solver.preconditioner")},
+          .tolerance = {settings.get<double>("solver.rtol"), settings.get<double>("solver.atol"),
+                        settings.is("solver.norm", "both")},
           .max_iterations = settings.get<std::int64_t>("solver.max_iterations"),
           .restart = settings.get<std::int64_t>("solver.restart"),
           .sweeps = static_cast<int>(settings.get<std::int64_t>("solver.sweeps")),

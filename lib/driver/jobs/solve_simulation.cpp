@@ -22,11 +22,13 @@ SolverOptions options_for(const Workplace& workplace) {
 template <class T>
 class SolveSimulation final : public Simulation {
  public:
-  SolveSimulation(const Workplace& workplace, Queue& queue, PreparedSystem<T> prepared, RowOrder order, const Hdf5Reader* checkpoint)
+  SolveSimulation(const Workplace& workplace, Queue& queue, PreparedSystem<T> prepared,
+                  RowOrder order, const Hdf5Reader* checkpoint)
       : workplace_(workplace),
         rhs_(prepared.rhs),
         max_iterations_(workplace.settings->get<std::int64_t>("solver.max_iterations")),
-        solver_(*workplace.comm, queue, *workplace.log, std::move(prepared.system), prepared.facts, std::move(order), options_for(workplace)) {
+        solver_(*workplace.comm, queue, *workplace.log, std::move(prepared.system), prepared.facts,
+                std::move(order), options_for(workplace)) {
     if (checkpoint == nullptr) {
       solver_.start();
       residual_ = first_residual_ = solver_.referee().worst().plain;
@@ -40,10 +42,11 @@ class SolveSimulation final : public Simulation {
     workplace.settings->resolve("matrix.format", solver_.format_name());
     resolve_choice();
     const std::size_t count = solver_.referee().best_x().count();
-    workplace.log->info("{}, {} as {}{}: {}, to a residual of {:.3g}", counted(solver_.facts().rows, "row"),
-                        counted(solver_.facts().nonzeros, is_complex<T> ? "complex nonzero" : "nonzero"), solver_.format_name(),
-                        count > 1 ? ", " + counted(count, "right-hand side") : "",
-                        sparsec::describe(solver_.strategy().current()), solver_.referee().target(0));
+    workplace.log->info(
+        "{}, {} as {}{}: {}, to a residual of {:.3g}", counted(solver_.facts().rows, "row"),
+        counted(solver_.facts().nonzeros, is_complex<T> ? "complex nonzero" : "nonzero"),
+        solver_.format_name(), count > 1 ? ", " + counted(count, "right-hand side") : "",
+        sparsec::describe(solver_.strategy().current()), solver_.referee().target(0));
   }
 
   std::string_view diagnostic_columns() const override { return "residual"; }
@@ -62,7 +65,9 @@ class SolveSimulation final : public Simulation {
     return std::ssize(residuals);
   }
 
-  bool done() const override { return solver_.status() != SolverStatus::running || step() >= max_iterations_; }
+  bool done() const override {
+    return solver_.status() != SolverStatus::running || step() >= max_iterations_;
+  }
   std::int64_t step() const override { return solver_.iteration(); }
 
   void fields(Archive& archive) override {
@@ -82,20 +87,24 @@ class SolveSimulation final : public Simulation {
     }
     if (solver_.status() == SolverStatus::converged) return {"complete", "converged"};
     if (solver_.referee().worst().plain == first_residual_) {
-      workplace_.log->note("no iterate that was checked beat the first guess, so that is the best x");
+      workplace_.log->note(
+          "no iterate that was checked beat the first guess, so that is the best x");
     }
     return {"not_converged", solver_.failure(), ExitCode::not_converged};
   }
 
   double fraction_done() const override {
-    const double by_residual = std::log(residual_) / std::log(std::clamp(solver_.referee().target(0), 1e-16, 0.5));
-    return std::max(std::min(by_residual, 1.0), static_cast<double>(step()) / static_cast<double>(max_iterations_));
+    const double by_residual =
+        std::log(residual_) / std::log(std::clamp(solver_.referee().target(0), 1e-16, 0.5));
+    return std::max(std::min(by_residual, 1.0),
+                    static_cast<double>(step()) / static_cast<double>(max_iterations_));
   }
 
   std::string describe() const override {
     if (!finished_) return fmt::format("iteration {}, residual {:.1e}", step(), residual_);
     const Residuals best = solver_.referee().worst();
-    std::string text = fmt::format("{}, residual {:.2e}, scaled residual {:.2e}", counted(step(), "iteration"), best.plain, best.scaled);
+    std::string text = fmt::format("{}, residual {:.2e}, scaled residual {:.2e}",
+                                   counted(step(), "iteration"), best.plain, best.scaled);
     if (condition_) text += fmt::format(", condition estimate {:.1e}", *condition_);
     return text;
   }
@@ -121,7 +130,8 @@ class SolveSimulation final : public Simulation {
  private:
   void resolve_choice() {
     workplace_.settings->resolve("solver.method", solver_.strategy().current().method);
-    workplace_.settings->resolve("solver.preconditioner", solver_.strategy().current().preconditioner);
+    workplace_.settings->resolve("solver.preconditioner",
+                                 solver_.strategy().current().preconditioner);
   }
 
   Workplace workplace_;
@@ -145,9 +155,11 @@ std::unique_ptr<Simulation> start_solve(const Workplace& workplace, const Hdf5Re
     Settings& settings = *workplace.settings;
     const bool is_tiny = prepared.facts.nonzeros * prepared.system.rhs.width < tiny_nonzeros;
     Queue& queue = workplace.machine->open_queue(is_tiny);
-    RowOrder order = distribute(*workplace.comm, prepared.system, partition_options_of(settings), *workplace.log);
+    RowOrder order = distribute(*workplace.comm, prepared.system, partition_options_of(settings),
+                                *workplace.log);
     settings.resolve("matrix.partition", order.by_graph() ? "graph" : "rows");
-    return std::make_unique<SolveSimulation<T>>(workplace, queue, std::move(prepared), std::move(order), checkpoint);
+    return std::make_unique<SolveSimulation<T>>(workplace, queue, std::move(prepared),
+                                                std::move(order), checkpoint);
   });
 }
 

@@ -26,12 +26,14 @@ class BcsrFormat final : public Format<T> {
   void fill(Queue& queue, const CsrFormat<T>& csr) override {
     values_.resize(columns_.size() * block_.size());
     queue.submit(kernels::Clear<T>{}, write(values_));
-    queue.submit(kernels::FillBcsr<T>{block_}, csr.view(), read(starts_), write(columns_), read_write(values_));
+    queue.submit(kernels::FillBcsr<T>{block_}, csr.view(), read(starts_), write(columns_),
+                 read_write(values_));
   }
 
   void multiply(Queue& queue, const Operands<T>& operands) override {
     const auto pattern = group<kernels::CsrPattern>(read(starts_), read(columns_));
-    this->submit_product(queue, group<kernels::BcsrView<T>>(Plain{block_}, pattern, read(values_)), operands);
+    this->submit_product(queue, group<kernels::BcsrView<T>>(Plain{block_}, pattern, read(values_)),
+                         operands);
   }
 
   Buffer<T>& values() override { return values_; }

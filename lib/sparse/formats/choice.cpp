@@ -48,10 +48,14 @@ NamedFormat<T> lay_out_smallest(const Communicator& comm, Queue& queue, const Cs
 }
 
 template <class T>
-std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrFormat<T> csr, const FormatOptions& options) {
-  const std::size_t h100_cache_bytes = (getenv("PM") ? atoi(getenv("PM")) : 16) << 20; // TUNE
+std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrFormat<T> csr,
+                                       const FormatOptions& options) {
+  constexpr std::size_t h100_cache_bytes = 16 << 20;
   const bool has_cache = options.cache_bytes || queue.has_device();
-  const std::size_t panels = has_cache ? PanelFormat<T>::worthwhile_count(queue, csr, options.cache_bytes.value_or(h100_cache_bytes)) : 1;
+  const std::size_t panels = has_cache
+                                 ? PanelFormat<T>::worthwhile_count(
+                                       queue, csr, options.cache_bytes.value_or(h100_cache_bytes))
+                                 : 1;
   if (panels == 1) return std::make_unique<CsrFormat<T>>(std::move(csr));
   auto format = std::make_unique<PanelFormat<T>>(csr, panels);
   format->fill(queue, csr);
@@ -59,7 +63,8 @@ std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrFormat<T> csr, const For
 }
 
 /// A format that does not suit the matrix may need thousands of times its size.
-void refuse_excess(const Communicator& comm, std::string_view name, double bytes, double csr_bytes) {
+void refuse_excess(const Communicator& comm, std::string_view name, double bytes,
+                   double csr_bytes) {
   constexpr double harmless_bytes = 1 << 30;
   if (!comm.any(bytes > std::max(harmless_bytes, 10 * csr_bytes))) return;
   throw input_error(

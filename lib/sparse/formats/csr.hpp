@@ -10,8 +10,11 @@ template <class T>
 class CsrFormat final : public Format<T> {
  public:
   /// Within a row the columns must rise.
-  CsrFormat(Queue& queue, Buffer<LocalIndex> row_starts, Buffer<LocalIndex> columns, Buffer<T> values)
-      : row_starts_(std::move(row_starts)), columns_(std::move(columns)), values_(std::move(values)) {
+  CsrFormat(Queue& queue, Buffer<LocalIndex> row_starts, Buffer<LocalIndex> columns,
+            Buffer<T> values)
+      : row_starts_(std::move(row_starts)),
+        columns_(std::move(columns)),
+        values_(std::move(values)) {
     const kernels::RowGrouping grouping(queue.fetch(row_starts_));
     queue.assign(groups_, grouping.groups);
     queue.assign(long_rows_, grouping.long_rows);

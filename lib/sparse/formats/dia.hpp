@@ -29,7 +29,8 @@ class DiaFormat final : public Format<T> {
   }
 
   void multiply(Queue& queue, const Operands<T>& operands) override {
-    this->submit_product(queue, group<kernels::DiaView<T>>(read(diagonals_), read(values_)), operands);
+    this->submit_product(queue, group<kernels::DiaView<T>>(read(diagonals_), read(values_)),
+                         operands);
   }
 
   Buffer<T>& values() override { return values_; }

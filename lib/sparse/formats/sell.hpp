@@ -12,13 +12,16 @@ class SellFormat final : public Format<T> {
  public:
   SellFormat(Queue& queue, const CsrFormat<T>& csr) : rows_(csr.rows()) {
     KeyedOrder sorted(csr.rows());
-    queue.submit(kernels::KeyRowsByLength{}, csr.pattern(), write(sorted.keys), write(sorted.order));
-    sorted.sort(queue, (csr.rows() / kernels::sell_window + 1) * kernels::KeyRowsByLength::lengths - 1);
+    queue.submit(kernels::KeyRowsByLength{}, csr.pattern(), write(sorted.keys),
+                 write(sorted.order));
+    sorted.sort(queue,
+                (csr.rows() / kernels::sell_window + 1) * kernels::KeyRowsByLength::lengths - 1);
     order_ = std::move(sorted.order);
 
     Buffer<LocalIndex> steps(divide_up(csr.rows(), kernels::slice_rows) + 1);
     Buffer<LocalIndex> high_steps(steps.size());
-    queue.submit(kernels::MeasureSlices{}, csr.pattern(), read(order_), write(steps), write(high_steps));
+    queue.submit(kernels::MeasureSlices{}, csr.pattern(), read(order_), write(steps),
+                 write(high_steps));
     Offsets all(queue, steps);
     Offsets wide(queue, high_steps);
     starts_ = std::move(all.starts);
@@ -34,19 +37,22 @@ class SellFormat final : public Format<T> {
   }
 
   double bytes() const override {
-    return low_.size() * sizeof(T) + (rows_.size() + low_.size() + high_.size()) * sizeof(std::uint16_t) +
+    return low_.size() * sizeof(T) +
+           (rows_.size() + low_.size() + high_.size()) * sizeof(std::uint16_t) +
            (bases_.size() + 2 * starts_.size()) * sizeof(LocalIndex);
   }
 
   void fill(Queue& queue, const CsrFormat<T>& csr) override {
     values_.resize(low_.size());
-    queue.submit(kernels::FillSell<T>{}, csr.view(), read(order_), read(starts_), read(high_starts_),
-                 write(rows_), write(bases_), write(low_), write(high_), write(values_));
+    queue.submit(kernels::FillSell<T>{}, csr.view(), read(order_), read(starts_),
+                 read(high_starts_), write(rows_), write(bases_), write(low_), write(high_),
+                 write(values_));
     order_ = {};
   }
 
   void multiply(Queue& queue, const Operands<T>& operands) override {
-    const auto view = group<kernels::SellView<T>>(read(rows_), read(starts_), read(high_starts_), read(bases_),
+    const auto view =
+        group<kernels::SellView<T>>(read(rows_), read(starts_), read(high_starts_), read(bases_),
                                     read(low_), read(high_), read(values_));
     this->submit_product(queue, view, operands);
   }

@@ -5,8 +5,8 @@
 
 namespace sparsec {
 
-/// BiCGStab (van der Vorst 1992), for any matrix. An iteration has two products. After a breakdown, a
-/// new start brings a new shadow residual, which mostly cures it.
+/// BiCGStab (van der Vorst 1992), for any matrix. An iteration has two products. After a breakdown,
+/// a new start brings a new shadow residual, which mostly cures it.
 template <class T>
 class Bicgstab final : public Method<T> {
  public:
@@ -23,7 +23,8 @@ class Bicgstab final : public Method<T> {
 
   void submit_iteration() override {
     const auto& [comm, queue, a, m, progress, x, restart] = in_;
-    const auto scalars = group<kernels::BicgstabScalars<T>>(read(progress.halts), read(rhos_), read(sigmas_));
+    const auto scalars =
+        group<kernels::BicgstabScalars<T>>(read(progress.halts), read(rhos_), read(sigmas_));
 
     // A step of BiCG: y = M^-1 p, v = A y, alpha = rho / shadow^H v, and r -= alpha v
     m.apply(p_, y_, progress.halts);
@@ -34,16 +35,20 @@ class Bicgstab final : public Method<T> {
     // A step that minimises the residual: z = M^-1 r, t = A z, and omega = t^H r / t^H t
     m.apply(r_, z_, progress.halts);
     a.multiply(z_, t_, progress.halts);
-    queue.submit(kernels::BicgstabMeasure<T>{}, read(progress.halts), read(t_), read(r_), write(slopes_));
+    queue.submit(kernels::BicgstabMeasure<T>{}, read(progress.halts), read(t_), read(r_),
+                 write(slopes_));
     sum_over_ranks(comm, queue, slopes_);
 
     // x += alpha y + omega z, r -= omega t, and the new rho = shadow^H r
-    queue.submit(kernels::BicgstabFullStep<T>{}, scalars, read(slopes_), read(shadow_), read(y_), read(z_), read(t_), read_write(x), read_write(r_), write(sums_));
+    queue.submit(kernels::BicgstabFullStep<T>{}, scalars, read(slopes_), read(shadow_), read(y_),
+                 read(z_), read(t_), read_write(x), read_write(r_), write(sums_));
     sum_over_ranks(comm, queue, sums_);
 
     // beta = (new rho / rho) (alpha / omega), and p = r + beta (p - omega v)
-    queue.submit(kernels::BicgstabDirection<T>{}, scalars, read(slopes_), read(sums_), read(r_), read(v_), read_write(p_));
-    queue.submit(kernels::BicgstabClose<T>{}, read(sigmas_), read(slopes_), read(sums_), read(shadow_norms_), read_write(rhos_), progress.marks());
+    queue.submit(kernels::BicgstabDirection<T>{}, scalars, read(slopes_), read(sums_), read(r_),
+                 read(v_), read_write(p_));
+    queue.submit(kernels::BicgstabClose<T>{}, read(sigmas_), read(slopes_), read(sums_),
+                 read(shadow_norms_), read_write(rhos_), progress.marks());
   }
 
   const Vectors<T>& iterate() override { return in_.x; }

@@ -36,7 +36,8 @@ class ConjugateGradient final : public Method<T> {
 
   void submit_iteration() override {
     const auto& [comm, queue, a, m, progress, x, restart] = in_;
-    const auto scalars = group<kernels::CgScalars>(read(progress.halts), read(states_), read(curvatures_));
+    const auto scalars =
+        group<kernels::CgScalars>(read(progress.halts), read(states_), read(curvatures_));
     const Buffer<T>* const diagonal = m.inverse_diagonal();
     const Buffer<T>& folded = diagonal != nullptr ? *diagonal : identity_;
 
@@ -45,7 +46,8 @@ class ConjugateGradient final : public Method<T> {
     sum_over_ranks(comm, queue, curvatures_);
 
     // alpha = rho / curvature, r -= alpha q, z = M^-1 r, and the new rho = r^H z
-    queue.submit(kernels::CgResidual<T>{}, scalars, read(folded), read(q_), read_write(r_), write(sums_));
+    queue.submit(kernels::CgResidual<T>{}, scalars, read(folded), read(q_), read_write(r_),
+                 write(sums_));
     if (diagonal == nullptr) {
       m.apply(r_, q_, progress.halts);
       queue.submit(kernels::CgMeasure<T>{}, read(progress.halts), read(r_), read(q_), write(sums_));
@@ -53,8 +55,10 @@ class ConjugateGradient final : public Method<T> {
     sum_over_ranks(comm, queue, sums_);
 
     // x += alpha p, beta = new rho / rho, and p = z + beta p
-    queue.submit(kernels::CgDirection<T>{}, scalars, read(sums_), read(folded), read(diagonal != nullptr ? r_ : q_), read_write(x), read_write(p_));
-    queue.submit(kernels::CgClose{}, read(curvatures_), read(sums_), read_write(states_), read_write(coefficients_), read_write(coefficient_count_), progress.marks());
+    queue.submit(kernels::CgDirection<T>{}, scalars, read(sums_), read(folded),
+                 read(diagonal != nullptr ? r_ : q_), read_write(x), read_write(p_));
+    queue.submit(kernels::CgClose{}, read(curvatures_), read(sums_), read_write(states_),
+                 read_write(coefficients_), read_write(coefficient_count_), progress.marks());
   }
 
   const Vectors<T>& iterate() override { return in_.x; }
@@ -72,7 +76,8 @@ class ConjugateGradient final : public Method<T> {
   std::optional<double> condition_estimate() override {
     double condition = earlier_condition_;
     if (const std::size_t count = in_.queue.fetch(coefficient_count_)[0]; count > 0) {
-      condition = std::max(condition, estimate_condition(in_.queue.fetch(coefficients_).first(count)));
+      condition =
+          std::max(condition, estimate_condition(in_.queue.fetch(coefficients_).first(count)));
     }
     return condition > 0 ? std::optional(condition) : std::nullopt;
   }

@@ -28,7 +28,8 @@ class Gmres final : public Method<T> {
     }
     queue.assign(dense_, dense);
     queue.assign(steps_, std::vector<std::int64_t>(count_));
-    queue.submit(kernels::GmresExtend<T>{0}, read(HaltFlags{}), read(steps_), read(squares_), read(r), write(v_), read_write(basis_));
+    queue.submit(kernels::GmresExtend<T>{0}, read(HaltFlags{}), read(steps_), read(squares_),
+                 read(r), write(v_), read_write(basis_));
     return sizes;
   }
 
@@ -41,13 +42,16 @@ class Gmres final : public Method<T> {
     a.multiply(z_, w_, progress.halts);
 
     // h = V^H w, and w -= V h
-    queue.submit(kernels::GmresProject<T>{}, halts, read(steps_), read(basis_), read(v_), read(w_), write(products_));
+    queue.submit(kernels::GmresProject<T>{}, halts, read(steps_), read(basis_), read(v_), read(w_),
+                 write(products_));
     sum_over_ranks(comm, queue, products_);
-    queue.submit(kernels::GmresSubtract<T>{}, halts, read(products_), state(), read(basis_), read(z_), read_write(directions_), read_write(w_), write(squares_));
+    queue.submit(kernels::GmresSubtract<T>{}, halts, read(products_), state(), read(basis_),
+                 read(z_), read_write(directions_), read_write(w_), write(squares_));
     sum_over_ranks(comm, queue, squares_);
 
     // v = w / |w| joins V, and a rotation of h gives the residual's size
-    queue.submit(kernels::GmresExtend<T>{1}, halts, read(steps_), read(squares_), read(w_), read_write(v_), read_write(basis_));
+    queue.submit(kernels::GmresExtend<T>{1}, halts, read(steps_), read(squares_), read(w_),
+                 read_write(v_), read_write(basis_));
     queue.submit(kernels::GmresClose<T>{}, read(squares_), state(), progress.marks());
   }
 
@@ -69,21 +73,27 @@ class Gmres final : public Method<T> {
   }
 
   std::optional<std::int64_t> cycle_length() const override { return in_.restart; }
-  std::optional<std::int64_t> patience() const override { return std::max<std::int64_t>(256, 2 * in_.restart); }
+  std::optional<std::int64_t> patience() const override {
+    return std::max<std::int64_t>(256, 2 * in_.restart);
+  }
 
  private:
-  auto state() { return group<kernels::GmresState<T>>(Plain{in_.restart}, read_write(steps_), read_write(dense_)); }
+  auto state() {
+    return group<kernels::GmresState<T>>(Plain{in_.restart}, read_write(steps_),
+                                         read_write(dense_));
+  }
 
   MethodInputs<T> in_;
   std::size_t count_ = in_.x.count();
   Vectors<T> v_{in_.x.shape()};
   Vectors<T> z_{in_.x.shape()};
   Vectors<T> w_{in_.x.shape()};
-  Vectors<T> basis_{in_.x.length(), in_.restart * count_};
+  Vectors<T> basis_{in_.x.length(), in_.restart* count_};
   Vectors<T> directions_{basis_.shape()};
   Buffer<std::int64_t> steps_{count_};
   Buffer<WideOf<T>> dense_{kernels::Arnoldi<WideOf<T>>::size(in_.restart) * count_};
-  Buffer<kernels::TileProducts<WideOf<T>>> products_{divide_up(in_.restart, kernels::basis_tile) * count_};
+  Buffer<kernels::TileProducts<WideOf<T>>> products_{divide_up(in_.restart, kernels::basis_tile) *
+                                                     count_};
   Buffer<double> squares_{count_};
 };
 

@@ -19,7 +19,8 @@ std::unique_ptr<Method<T>> make_method(std::string_view name, const MethodInputs
   throw input_error("there is no method {}", in_quotes(name));
 }
 
-#define SPARSEC_INSTANTIATE(T) template std::unique_ptr<Method<T>> make_method(std::string_view, const MethodInputs<T>&);
+#define SPARSEC_INSTANTIATE(T) \
+  template std::unique_ptr<Method<T>> make_method(std::string_view, const MethodInputs<T>&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

@@ -19,7 +19,8 @@ struct SolverProgress {
   Buffer<double> history;
 
   auto marks() {
-    return group<kernels::ProgressView>(read_write(halts.flags), read_write(tracks), read_write(iteration), read_write(history));
+    return group<kernels::ProgressView>(read_write(halts.flags), read_write(tracks),
+                                        read_write(iteration), read_write(history));
   }
 };
 

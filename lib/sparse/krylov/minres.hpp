@@ -5,8 +5,8 @@
 
 namespace sparsec {
 
-/// MINRES (Paige and Saunders 1975), for Hermitian matrices that may be indefinite. It minimises the
-/// residual in the norm of M^-1, so M must be positive definite.
+/// MINRES (Paige and Saunders 1975), for Hermitian matrices that may be indefinite. It minimises
+/// the residual in the norm of M^-1, so M must be positive definite.
 template <class T>
 class Minres final : public Method<T> {
  public:
@@ -32,7 +32,8 @@ class Minres final : public Method<T> {
 
   void submit_iteration() override {
     const auto& [comm, queue, a, m, progress, x, restart] = in_;
-    const auto scalars = group<kernels::MinresScalars>(read(progress.halts), read(states_), read(forms_));
+    const auto scalars =
+        group<kernels::MinresScalars>(read(progress.halts), read(states_), read(forms_));
     const Buffer<T>* const diagonal = m.inverse_diagonal();
 
     // q = A z, and delta = z^H q
@@ -40,16 +41,21 @@ class Minres final : public Method<T> {
     sum_over_ranks(comm, queue, forms_);
 
     // The next Lanczos vector v, then q = M^-1 v and gamma^2 = v^H q
-    queue.submit(kernels::MinresLanczos<T>{}, scalars, read(diagonal != nullptr ? *diagonal : identity_), read_write(q_), read_write(v_), read_write(v_before_), write(squares_));
+    queue.submit(kernels::MinresLanczos<T>{}, scalars,
+                 read(diagonal != nullptr ? *diagonal : identity_), read_write(q_), read_write(v_),
+                 read_write(v_before_), write(squares_));
     if (diagonal == nullptr) {
       m.apply(v_, q_, progress.halts);
-      queue.submit(kernels::RealDot<T>{}, read(progress.halts), read(v_), read(q_), write(squares_));
+      queue.submit(kernels::RealDot<T>{}, read(progress.halts), read(v_), read(q_),
+                   write(squares_));
     }
     sum_over_ranks(comm, queue, squares_);
 
     // A rotation gives the next direction w, and the step of x along it
-    queue.submit(kernels::MinresUpdate<T>{}, scalars, read(squares_), read(q_), read_write(z_), read_write(w_), read_write(w_before_), read_write(x));
-    queue.submit(kernels::MinresClose{}, read(forms_), read(squares_), read_write(states_), progress.marks());
+    queue.submit(kernels::MinresUpdate<T>{}, scalars, read(squares_), read(q_), read_write(z_),
+                 read_write(w_), read_write(w_before_), read_write(x));
+    queue.submit(kernels::MinresClose{}, read(forms_), read(squares_), read_write(states_),
+                 progress.marks());
   }
 
   const Vectors<T>& iterate() override { return in_.x; }

@@ -18,7 +18,8 @@ struct VectorArchive {
     const std::size_t width = own.width;
     if (archive.restoring()) {
       std::vector<T> room(order.input_rows() * width);
-      return order.from_input(DenseRows<T>{width, archive.table<RealOf<T>>(name, std::move(room), width)});
+      return order.from_input(
+          DenseRows<T>{width, archive.table<RealOf<T>>(name, std::move(room), width)});
     }
     if (!order.is_input_order()) own = order.to_input(own);
     archive.table<RealOf<T>>(name, std::move(own.values), width);
@@ -26,7 +27,8 @@ struct VectorArchive {
   }
 
   /// The first `count` vectors, or all.
-  void vectors(const std::string& name, Vectors<T>& field, std::optional<std::size_t> count = {}) const {
+  void vectors(const std::string& name, Vectors<T>& field,
+               std::optional<std::size_t> count = {}) const {
     if (field.count() == 1 && order.is_input_order()) {
       archive.rows<RealOf<T>>(name, field.buffer());  // needs no copy
     } else if (archive.restoring()) {

@@ -29,7 +29,10 @@ template <class T>
 class Factorisation {
  public:
   Factorisation(const MatrixRows<T>& matrix, bool definite)
-      : definite_(definite), diagonal_(matrix.size()), row_sizes_(matrix.size()), slots_(matrix.size()) {
+      : definite_(definite),
+        diagonal_(matrix.size()),
+        row_sizes_(matrix.size()),
+        slots_(matrix.size()) {
     for (std::size_t row = 0; row < matrix.size(); ++row) take_row(matrix, row);
     if (definite) factors_.upper = conjugate_transpose(factors_.lower);
     factors_.inverse_pivots.resize(matrix.size());
@@ -44,7 +47,8 @@ class Factorisation {
     factors_.shift = shift;
     for (LocalIndex row = 0; row < diagonal_.size(); ++row) {
       const T given = diagonal_[row];
-      const auto growth = static_cast<RealOf<T>>(shift * (keeps_signs_ ? magnitude(given) : row_sizes_[row]));
+      const auto growth =
+          static_cast<RealOf<T>>(shift * (keeps_signs_ ? magnitude(given) : row_sizes_[row]));
       T pivot = given == T{} ? T{growth} : given + growth * (given / magnitude(given));
       eliminate(row, pivot);
       if (!accept(row, pivot)) return false;
@@ -73,7 +77,8 @@ class Factorisation {
       }
     }
     if (row_sizes_[row] == 0) row_sizes_[row] = 1;
-    for (Triangle<T>* side : {&factors_.lower, &factors_.upper}) side->row_starts.push_back(side->columns.size());
+    for (Triangle<T>* side : {&factors_.lower, &factors_.upper})
+      side->row_starts.push_back(side->columns.size());
   }
 
   void eliminate(LocalIndex row, T& pivot) {
@@ -124,12 +129,14 @@ class Factorisation {
       ++factors_.replaced_pivots;
     }
     factors_.inverse_pivots[row] = T{1} / pivot;
-    for (const LocalIndex entry : factors_.upper.entries_of(row)) factors_.upper.values[entry] *= factors_.inverse_pivots[row];
+    for (const LocalIndex entry : factors_.upper.entries_of(row))
+      factors_.upper.values[entry] *= factors_.inverse_pivots[row];
     return true;
   }
 
   bool definite_;
-  bool keeps_signs_;  ///< the matrix may be definite, so each pivot must have its diagonal entry's sign
+  bool keeps_signs_;  ///< the matrix may be definite, so each pivot must have its diagonal entry's
+                      ///< sign
   IncompleteFactors<T> factors_;
   std::vector<T> diagonal_;
   std::vector<RealOf<T>> row_sizes_;
@@ -144,12 +151,16 @@ IncompleteFactors<T> factor_incompletely(const MatrixRows<T>& matrix, bool defin
   constexpr int most_tries = 20;
   for (int tries = 0; tries < most_tries; ++tries) {
     Factorisation<T> factorisation(matrix, definite);
-    if (factorisation.run(tries == 0 ? 0 : std::pow(4, tries - 1) / 1000)) return factorisation.take();
+    if (factorisation.run(tries == 0 ? 0 : std::pow(4, tries - 1) / 1000))
+      return factorisation.take();
   }
-  throw input_error("ilu0 fails on this matrix however its diagonal is shifted; try another solver.preconditioner");
+  throw input_error(
+      "ilu0 fails on this matrix however its diagonal is shifted; try another "
+      "solver.preconditioner");
 }
 
-#define SPARSEC_INSTANTIATE(T) template IncompleteFactors<T> factor_incompletely(const MatrixRows<T>&, bool);
+#define SPARSEC_INSTANTIATE(T) \
+  template IncompleteFactors<T> factor_incompletely(const MatrixRows<T>&, bool);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

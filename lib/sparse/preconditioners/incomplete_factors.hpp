@@ -14,7 +14,9 @@ struct Triangle {
   std::vector<T> values;
 
   std::size_t size() const { return row_starts.size() - 1; }
-  auto entries_of(std::size_t row) const { return std::views::iota(row_starts[row], row_starts[row + 1]); }
+  auto entries_of(std::size_t row) const {
+    return std::views::iota(row_starts[row], row_starts[row + 1]);
+  }
 };
 
 /// (I + L) D (I + U), which equals a rank's square part of A wherever that has an entry, and so has

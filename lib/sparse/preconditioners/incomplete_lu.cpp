@@ -25,8 +25,8 @@ class BySubstitution final : public Preconditioner<T> {
   TriangularSolve<T> backward_;
 };
 
-/// Each triangular solve gives way to a few Jacobi sweeps (Anzt, Chow and Dongarra 2015). They are plain
-/// products, so they use all threads and the whole bandwidth. A Hermitian M stays Hermitian.
+/// Each triangular solve gives way to a few Jacobi sweeps (Anzt, Chow and Dongarra 2015). They are
+/// plain products, so they use all threads and the whole bandwidth. A Hermitian M stays Hermitian.
 template <class T>
 class BySweeps final : public Preconditioner<T> {
  public:
@@ -41,13 +41,15 @@ class BySweeps final : public Preconditioner<T> {
 
   void apply(const Vectors<T>& r, Vectors<T>& z, const HaltFlags& halts) override {
     sweep(*lower_, r, between_, halts);
-    queue_->submit(kernels::ScaleRows<T>{}, read(halts), read(inverse_pivots_), read(between_), write(between_));
+    queue_->submit(kernels::ScaleRows<T>{}, read(halts), read(inverse_pivots_), read(between_),
+                   write(between_));
     sweep(*upper_, between_, z, halts);
   }
 
  private:
   std::unique_ptr<Format<T>> store(const Communicator& comm, const Triangle<T>& triangle) {
-    CsrFormat<T> csr(*queue_, buffer_of(*queue_, triangle.row_starts), buffer_of(*queue_, triangle.columns), buffer_of(*queue_, triangle.values));
+    CsrFormat<T> csr(*queue_, buffer_of(*queue_, triangle.row_starts),
+                     buffer_of(*queue_, triangle.columns), buffer_of(*queue_, triangle.values));
     return convert(comm, *queue_, std::move(csr), {}).format;
   }
 
@@ -76,16 +78,19 @@ std::unique_ptr<Preconditioner<T>> make_incomplete_lu(const PreconditionerInputs
   IncompleteFactors<T> factors;
   inputs.comm.agree([&] { factors = factor_incompletely(inputs.matrix, inputs.definite); });
   if (const GlobalIndex replaced = inputs.comm.sum(factors.replaced_pivots); replaced > 0) {
-    inputs.log.note("ilu0 met {} at or near zero, and put the row's largest entry there", counted(replaced, "pivot"));
+    inputs.log.note("ilu0 met {} at or near zero, and put the row's largest entry there",
+                    counted(replaced, "pivot"));
   }
   if (const double shift = inputs.comm.max(factors.shift); shift > 0) {
-    inputs.log.note("ilu0 broke down, and succeeded with the diagonal made {:.3g}% larger", 100 * shift);
+    inputs.log.note("ilu0 broke down, and succeeded with the diagonal made {:.3g}% larger",
+                    100 * shift);
   }
   if (inputs.sweeps > 0) return std::make_unique<BySweeps<T>>(inputs, factors);
   return std::make_unique<BySubstitution<T>>(inputs.queue, factors);
 }
 
-#define SPARSEC_INSTANTIATE(T) template std::unique_ptr<Preconditioner<T>> make_incomplete_lu(const PreconditionerInputs<T>&);
+#define SPARSEC_INSTANTIATE(T) \
+  template std::unique_ptr<Preconditioner<T>> make_incomplete_lu(const PreconditionerInputs<T>&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

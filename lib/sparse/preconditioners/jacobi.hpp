@@ -12,7 +12,8 @@ class Jacobi final : public Preconditioner<T> {
   /// The identity.
   explicit Jacobi(Queue& queue) : queue_(&queue) {}
 
-  explicit Jacobi(const PreconditionerInputs<T>& inputs) : queue_(&inputs.queue), inverse_(inputs.matrix.size()) {
+  explicit Jacobi(const PreconditionerInputs<T>& inputs)
+      : queue_(&inputs.queue), inverse_(inputs.matrix.size()) {
     const MatrixRows<T>& matrix = inputs.matrix;
     const std::span<T> inverse = queue_->on_host(write(inverse_));
     for_each_row(matrix.size(), [&](std::size_t row) {

@@ -8,8 +8,8 @@
 namespace sparsec {
 namespace {
 
-/// A small block B beside the identity, which Gauss-Jordan elimination turns into the identity beside
-/// the inverse.
+/// A small block B beside the identity, which Gauss-Jordan elimination turns into the identity
+/// beside the inverse.
 template <class T>
 class Elimination {
  public:
@@ -56,10 +56,13 @@ class Elimination {
   T inverse(std::size_t i, std::size_t j) { return static_cast<T>(row(i)[side_ + j]); }
 
  private:
-  std::span<Wide> row(std::size_t i) { return std::span(numbers_).subspan(2 * side_ * i, 2 * side_); }
+  std::span<Wide> row(std::size_t i) {
+    return std::span(numbers_).subspan(2 * side_ * i, 2 * side_);
+  }
 
   bool eliminate(std::size_t j) {
-    if (magnitude(row(j)[j]) <= 8 * std::numeric_limits<double>::epsilon() * sizes_[j]) return false;
+    if (magnitude(row(j)[j]) <= 8 * std::numeric_limits<double>::epsilon() * sizes_[j])
+      return false;
     const Wide inverse_pivot = Wide{1} / row(j)[j];
     for (Wide& number : row(j)) number *= inverse_pivot;
     for (std::size_t i = 0; i < side_; ++i) {
@@ -80,7 +83,8 @@ template <class T>
 PointBlockJacobi<T>::PointBlockJacobi(const PreconditionerInputs<T>& inputs)
     : queue_(&inputs.queue), inverses_(inputs.matrix.size(), inputs.block_size) {
   const std::size_t rows = inputs.matrix.size();
-  const kernels::VectorsOut<T> inverses{queue_->on_host(write(inverses_.buffer())), inverses_.shape()};
+  const kernels::VectorsOut<T> inverses{queue_->on_host(write(inverses_.buffer())),
+                                        inverses_.shape()};
   constexpr GlobalIndex none = std::numeric_limits<GlobalIndex>::max();
   GlobalIndex failed = none;
 #pragma omp parallel reduction(min : failed) if (rows > 5000)
@@ -93,7 +97,8 @@ PointBlockJacobi<T>::PointBlockJacobi(const PreconditionerInputs<T>& inputs)
       if (!(inputs.definite ? block.invert_definite() : block.invert())) {
         failed = std::min(failed, inputs.order.input_row(top));
       }
-      for (std::size_t k = 0; k < side * side; ++k) inverses[k % side][top + k / side] = block.inverse(k / side, k % side);
+      for (std::size_t k = 0; k < side * side; ++k)
+        inverses[k % side][top + k / side] = block.inverse(k / side, k % side);
     }
   }
   failed = inputs.comm.min(failed);
@@ -107,7 +112,8 @@ PointBlockJacobi<T>::PointBlockJacobi(const PreconditionerInputs<T>& inputs)
 
 template <class T>
 void PointBlockJacobi<T>::apply(const Vectors<T>& r, Vectors<T>& z, const HaltFlags& halts) {
-  queue_->submit(kernels::BlockDiagonalProduct<T>{}, read(halts), read(inverses_), read(r), write(z));
+  queue_->submit(kernels::BlockDiagonalProduct<T>{}, read(halts), read(inverses_), read(r),
+                 write(z));
 }
 
 #define SPARSEC_INSTANTIATE(T) template class PointBlockJacobi<T>;

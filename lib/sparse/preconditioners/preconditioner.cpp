@@ -8,7 +8,8 @@
 namespace sparsec {
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name, const PreconditionerInputs<T>& inputs) {
+std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name,
+                                                       const PreconditionerInputs<T>& inputs) {
   if (name == "none") return std::make_unique<Jacobi<T>>(inputs.queue);
   if (name == "jacobi") return std::make_unique<Jacobi<T>>(inputs);
   if (name == "point-block-jacobi") return std::make_unique<PointBlockJacobi<T>>(inputs);
@@ -16,7 +17,9 @@ std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name, co
   throw input_error("there is no preconditioner {}", in_quotes(name));
 }
 
-#define SPARSEC_INSTANTIATE(T) template std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view, const PreconditionerInputs<T>&);
+#define SPARSEC_INSTANTIATE(T)                                                      \
+  template std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view, \
+                                                                  const PreconditionerInputs<T>&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

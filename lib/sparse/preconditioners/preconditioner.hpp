@@ -20,8 +20,8 @@ class Preconditioner {
   /// z = M^-1 r. For a vector that has halted, z means nothing.
   virtual void apply(const Vectors<T>& r, Vectors<T>& z, const HaltFlags& halts) = 0;
 
-  /// If M is diagonal, its inverse, which a method can fold into its own kernels. It is empty for the
-  /// identity.
+  /// If M is diagonal, its inverse, which a method can fold into its own kernels. It is empty for
+  /// the identity.
   virtual const Buffer<T>* inverse_diagonal() const { return nullptr; }
 
   /// Whether `apply` only submits tasks, and so may stand in a recording.
@@ -44,6 +44,7 @@ struct PreconditionerInputs {
 
 /// The names are none, jacobi, point-block-jacobi and ilu0.
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name, const PreconditionerInputs<T>& inputs);
+std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name,
+                                                       const PreconditionerInputs<T>& inputs);
 
 }  // namespace sparsec

@@ -9,14 +9,15 @@
 
 namespace sparsec {
 
-/// Solves (I + triangle) z = diag(factors) r exactly: row after row on the CPU, and level after level
-/// on a GPU (Anderson and Saad 1989).
+/// Solves (I + triangle) z = diag(factors) r exactly: row after row on the CPU, and level after
+/// level on a GPU (Anderson and Saad 1989).
 template <class T>
 class TriangularSolve {
  public:
   enum class Side { lower, upper };
 
-  TriangularSolve(Queue& queue, const Triangle<T>& triangle, Side side, std::span<const T> factors) : queue_(&queue) {
+  TriangularSolve(Queue& queue, const Triangle<T>& triangle, Side side, std::span<const T> factors)
+      : queue_(&queue) {
     std::vector<LocalIndex> rows(triangle.size());
     std::iota(rows.begin(), rows.end(), 0);
     if (side == Side::upper) std::ranges::reverse(rows);
@@ -46,8 +47,9 @@ class TriangularSolve {
   /// z may be r.
   void operator()(const Vectors<T>& r, Vectors<T>& z, const HaltFlags& halts) const {
     const auto submit = [&](const auto& kernel) {
-      const auto triangle = group<kernels::TriangleView<T>>(read(rows_), group<kernels::CsrPattern>(read(starts_), read(columns_)),
-                                                            read(values_), read(factors_));
+      const auto triangle = group<kernels::TriangleView<T>>(
+          read(rows_), group<kernels::CsrPattern>(read(starts_), read(columns_)), read(values_),
+          read(factors_));
       queue_->submit(kernel, read(halts), triangle, read(device_level_starts_), read(r), write(z));
     };
     if (level_starts_.empty()) {
@@ -58,13 +60,14 @@ class TriangularSolve {
   }
 
  private:
-  /// A level takes a GPU as long as a core takes for a hundred rows. So a long chain of narrow levels
-  /// is left as it is, for the CPU.
+  /// A level takes a GPU as long as a core takes for a hundred rows. So a long chain of narrow
+  /// levels is left as it is, for the CPU.
   void sort_into_levels(const Triangle<T>& triangle, std::vector<LocalIndex>& rows) {
     std::vector<LocalIndex> levels(rows.size());
     std::vector<LocalIndex> starts{0};
     for (const LocalIndex row : rows) {
-      for (const LocalIndex entry : triangle.entries_of(row)) levels[row] = std::max(levels[row], levels[triangle.columns[entry]] + 1);
+      for (const LocalIndex entry : triangle.entries_of(row))
+        levels[row] = std::max(levels[row], levels[triangle.columns[entry]] + 1);
       if (levels[row] + 1 == starts.size()) starts.push_back(0);
       ++starts[levels[row] + 1];
     }

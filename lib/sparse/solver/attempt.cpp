@@ -19,11 +19,16 @@ constexpr double most_growth = 1e12;
 }  // namespace
 
 template <class T>
-Attempt<T>::Attempt(const Inputs& inputs, std::string_view method, std::unique_ptr<Preconditioner<T>> preconditioner,
-                    std::size_t restart, std::int64_t iteration)
-    : in_(inputs), preconditioner_(std::move(preconditioner)),
-      method_(make_method<T>(method, {in_.comm, in_.queue, in_.matrix, *preconditioner_, progress_, in_.x, restart})),
-      r_(in_.x.shape()), iteration_(iteration), standings_(in_.x.count()) {
+Attempt<T>::Attempt(const Inputs& inputs, std::string_view method,
+                    std::unique_ptr<Preconditioner<T>> preconditioner, std::size_t restart,
+                    std::int64_t iteration)
+    : in_(inputs),
+      preconditioner_(std::move(preconditioner)),
+      method_(make_method<T>(
+          method, {in_.comm, in_.queue, in_.matrix, *preconditioner_, progress_, in_.x, restart})),
+      r_(in_.x.shape()),
+      iteration_(iteration),
+      standings_(in_.x.count()) {
   in_.queue.set(progress_.iteration, iteration);
   in_.queue.assign(progress_.history, std::vector<double>(audit_interval));
   // On several ranks MPI stands between any two tasks, so there is nothing to record.
@@ -49,7 +54,8 @@ void Attempt<T>::begin(std::span<const Residuals> judged, double margin) {
     standings_[k].first_estimate = sizes[k];
     const double gain = std::max(in_.referee.target(k) / judged[k].score / margin, most_gain<T>);
     const bool has_size = std::isnormal(sizes[k]);
-    tracks.push_back({has_size ? sizes[k] : 0, gain * sizes[k], has_size ? judged[k].plain / sizes[k] : 0});
+    tracks.push_back(
+        {has_size ? sizes[k] : 0, gain * sizes[k], has_size ? judged[k].plain / sizes[k] : 0});
   }
   in_.queue.assign(progress_.tracks, tracks);
   release();
@@ -71,13 +77,15 @@ template <class T>
 std::span<const double> Attempt<T>::advance(std::int64_t iterations) {
   Queue& queue = in_.queue;
   const std::int64_t first = iteration_;
-  run_iterations(std::min({iterations, audit_interval - first % audit_interval, method_->cycle_length().value_or(iterations)}));
+  run_iterations(std::min({iterations, audit_interval - first % audit_interval,
+                           method_->cycle_length().value_or(iterations)}));
   queue.prefetch(progress_.halts.flags);
   queue.prefetch(progress_.history);
   iteration_ = queue.fetch(progress_.iteration)[0];
   const auto history = queue.fetch(progress_.history);
   batch_residuals_.clear();
-  for (std::int64_t k = first + 1; k <= iteration_; ++k) batch_residuals_.push_back(history[k % audit_interval]);
+  for (std::int64_t k = first + 1; k <= iteration_; ++k)
+    batch_residuals_.push_back(history[k % audit_interval]);
 
   if (iteration_ % audit_interval == 0) {
     if (!has_halted()) audit();
@@ -119,11 +127,13 @@ void Attempt<T>::look() {
   double worst = 0;
   for (std::size_t k = 0; k < standings_.size(); ++k) {
     Standing& standing = standings_[k];
-    worst = std::max(worst, standing.status == SolverStatus::running ? judged[k].plain : in_.referee.best(k).plain);
+    worst = std::max(worst, standing.status == SolverStatus::running ? judged[k].plain
+                                                                     : in_.referee.best(k).plain);
     if (standing.status != SolverStatus::running || in_.referee.satisfied(k)) continue;
     const double floor = most_gain<T> * standing.first_estimate;
     const double score = judged[k].score;
-    if (halts[k] == Halt::reached_goal && tracks[k].estimate > floor && score < standing.last_score / 2) {
+    if (halts[k] == Halt::reached_goal && tracks[k].estimate > floor &&
+        score < standing.last_score / 2) {
       tracks[k].goal = std::max(tracks[k].estimate * in_.referee.target(k) / score / 2, floor);
       standing.last_score = score;
     } else {
@@ -147,7 +157,8 @@ void Attempt<T>::count_restart(std::size_t k, Halt halt, double score) {
     standing.score_to_halve = score;
     standing.idle_starts = 0;
   } else if (++standing.idle_starts == most_idle_starts) {
-    const SolverStatus trouble = halt == Halt::breakdown ? SolverStatus::breakdown : SolverStatus::not_finite;
+    const SolverStatus trouble =
+        halt == Halt::breakdown ? SolverStatus::breakdown : SolverStatus::not_finite;
     give_up(k, halt == Halt::reached_goal ? SolverStatus::stagnated : trouble);
   }
 }
@@ -164,13 +175,15 @@ void Attempt<T>::keep_pace() {
   double estimate = 0;
   for (std::size_t k = 0; k < standings_.size(); ++k) {
     if (standings_[k].status != SolverStatus::running) continue;
-    if (tracks[k].estimate > most_growth * standings_[k].first_estimate) give_up(k, SolverStatus::diverged);
+    if (tracks[k].estimate > most_growth * standings_[k].first_estimate)
+      give_up(k, SolverStatus::diverged);
     gap = std::max(gap, in_.referee.best(k).score / std::max(in_.referee.target(k), most_gain<T>));
     estimate += tracks[k].estimate;
   }
   pace_.add(iteration_, gap, estimate);
   const auto patience = method_->patience();
-  for (std::size_t k = 0; patience && pace_.has_stood_still_for(*patience) && k < standings_.size(); ++k) {
+  for (std::size_t k = 0; patience && pace_.has_stood_still_for(*patience) && k < standings_.size();
+       ++k) {
     if (standings_[k].status == SolverStatus::running) give_up(k, SolverStatus::stagnated);
   }
   release(in_.queue.fetch(progress_.halts.flags));
@@ -179,7 +192,8 @@ void Attempt<T>::keep_pace() {
 template <class T>
 bool Attempt<T>::needs_more_than(double iterations) {
   if (iteration_ % audit_interval != 0 || pace_.iterations_needed() <= iterations) return false;
-  // CG's residual may rise for long while its error falls, but its condition estimate gives a bound.
+  // CG's residual may rise for long while its error falls, but its condition estimate gives a
+  // bound.
   const auto condition = method_->condition_estimate();
   if (!condition) return true;
   const double bound = std::sqrt(*condition) / 2 * std::log(2 * pace_.marks.front().gap);

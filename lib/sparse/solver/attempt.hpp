@@ -29,13 +29,14 @@ class Attempt {
   };
 
   /// Call `start` next, or restore the fields.
-  Attempt(const Inputs& inputs, std::string_view method, std::unique_ptr<Preconditioner<T>> preconditioner,
-          std::size_t restart, std::int64_t iteration);
+  Attempt(const Inputs& inputs, std::string_view method,
+          std::unique_ptr<Preconditioner<T>> preconditioner, std::size_t restart,
+          std::int64_t iteration);
 
   void start();
 
-  /// Runs at most so many iterations, and returns the estimated relative residual after each. How the
-  /// iterations are cut into calls makes no difference to the bits.
+  /// Runs at most so many iterations, and returns the estimated relative residual after each. How
+  /// the iterations are cut into calls makes no difference to the bits.
   std::span<const double> advance(std::int64_t iterations);
 
   /// Has the referee judge the present iterate.

@@ -15,15 +15,22 @@ std::string cause_of(const Failure& failure, const SolverChoice& choice) {
   const std::string name = describe(choice);
   switch (failure.status) {
     case running:
-      return fmt::format("reached the limit of {} (solver.max_iterations)", counted(failure.iterations, "iteration"));
+      return fmt::format("reached the limit of {} (solver.max_iterations)",
+                         counted(failure.iterations, "iteration"));
     case indefinite:
-      return fmt::format("{} broke down in iteration {}: p^H A p was zero or changed its sign, so the matrix is indefinite or singular", name, failure.iterations);
+      return fmt::format(
+          "{} broke down in iteration {}: p^H A p was zero or changed its sign, so the matrix is "
+          "indefinite or singular",
+          name, failure.iterations);
     case breakdown:
-      return fmt::format("{} broke down in iteration {}, and restarts did not cure it", name, failure.iterations);
+      return fmt::format("{} broke down in iteration {}, and restarts did not cure it", name,
+                         failure.iterations);
     case too_large:
-      return fmt::format("{} would need {}, which is more memory than there is", name, format_bytes(failure.lu_bytes));
+      return fmt::format("{} would need {}, which is more memory than there is", name,
+                         format_bytes(failure.lu_bytes));
     default:
-      return fmt::format("{} {} at iteration {}, with a residual of {:.1e}", name, describe(failure.status), failure.iterations, failure.score);
+      return fmt::format("{} {} at iteration {}, with a residual of {:.1e}", name,
+                         describe(failure.status), failure.iterations, failure.score);
   }
 }
 
@@ -33,8 +40,13 @@ std::string advice_on(const Failure& failure, const Strategy& strategy, const Ma
     return fmt::format(". The matrix is not symmetric, which {} needs", method);
   }
   std::string advice;
-  if (facts.zero_diagonal && preconditioner != "none") advice = fmt::format(". The diagonal is zero in row {}, which {} takes badly", *facts.zero_diagonal + 1, preconditioner);
-  if (strategy.is_free()) return advice + (failure.status == running ? "" : ". The matrix may be singular, with b outside its range");
+  if (facts.zero_diagonal && preconditioner != "none")
+    advice = fmt::format(". The diagonal is zero in row {}, which {} takes badly",
+                         *facts.zero_diagonal + 1, preconditioner);
+  if (strategy.is_free())
+    return advice + (failure.status == running
+                         ? ""
+                         : ". The matrix may be singular, with b outside its range");
   return advice + ". Try \"auto\" for solver.method and solver.preconditioner";
 }
 
@@ -43,14 +55,22 @@ std::string advice_on(const Failure& failure, const Strategy& strategy, const Ma
 std::string explain(const Failure& failure, const Strategy& strategy, const MatrixFacts& facts) {
   const auto& trials = strategy.trials();
   const auto any_trial = [&](const auto& holds) {
-    return holds(Strategy::Trial{strategy.current(), failure.status}) || std::ranges::any_of(trials, holds);
+    return holds(Strategy::Trial{strategy.current(), failure.status}) ||
+           std::ranges::any_of(trials, holds);
   };
   if (any_trial([](const Strategy::Trial& trial) { return trial.status == out_of_reach; })) {
-    return fmt::format("the tolerance {:.3g} is out of reach: rounding errors keep the residual at {:.1e}; raise solver.rtol", failure.target, failure.score);
-  }
-  if (any_trial([](const Strategy::Trial& trial) { return trial.choice.method == "direct" && trial.status != too_large && trial.status != running; })) {
     return fmt::format(
-        "even a direct solve leaves a residual of {:.1e}: the matrix is singular to working precision, and b is not in its range",
+        "the tolerance {:.3g} is out of reach: rounding errors keep the residual at {:.1e}; raise "
+        "solver.rtol",
+        failure.target, failure.score);
+  }
+  if (any_trial([](const Strategy::Trial& trial) {
+        return trial.choice.method == "direct" && trial.status != too_large &&
+               trial.status != running;
+      })) {
+    return fmt::format(
+        "even a direct solve leaves a residual of {:.1e}: the matrix is singular to working "
+        "precision, and b is not in its range",
         failure.score);
   }
   return cause_of(failure, strategy.current()) + advice_on(failure, strategy, facts);

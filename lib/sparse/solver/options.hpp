@@ -31,7 +31,7 @@ struct SolverOptions {
   std::int64_t restart = 30;
   int sweeps = 0;
   bool may_scale = true;
-  FormatOptions format;  ///< its block's rows also size point-block Jacobi
+  FormatOptions format;        ///< its block's rows also size point-block Jacobi
   double direct_memory = 8e9;  ///< the bytes that an LU factorisation may take
 };
 

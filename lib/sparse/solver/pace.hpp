@@ -12,7 +12,7 @@ namespace sparsec {
 struct Pace {
   struct Mark {
     double iteration;
-    double gap;       ///< the best score over its target, for the right-hand side that is furthest off
+    double gap;  ///< the best score over its target, for the right-hand side that is furthest off
     double estimate;  ///< the least yet, in the method's own norm
   };
 
@@ -40,7 +40,8 @@ struct Pace {
   bool has_stood_still_for(std::int64_t iterations) const {
     constexpr double still = 0.999;
     const auto then = mark_before(iterations);
-    return then && marks.back().gap > still * then->gap && marks.back().estimate > still * then->estimate;
+    return then && marks.back().gap > still * then->gap &&
+           marks.back().estimate > still * then->estimate;
   }
 
   /// The latest mark that is at least so many iterations older than the last.

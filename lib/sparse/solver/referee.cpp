@@ -10,7 +10,8 @@ namespace {
 template <class T, class Factor>
 void multiply_each(DenseRows<T>& rows, const Factor& factor) {
   for_each_row(rows.size(), [&](std::size_t i) {
-    for (std::size_t k = 0; k < rows.width; ++k) rows(i, k) = static_cast<T>(factor(i, k) * rows(i, k));
+    for (std::size_t k = 0; k < rows.width; ++k)
+      rows(i, k) = static_cast<T>(factor(i, k) * rows(i, k));
   });
 }
 
@@ -19,22 +20,31 @@ void multiply_each(DenseRows<T>& rows, const Factor& factor) {
 template <class T>
 Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, Scaling scaling,
                     DenseRows<T> rhs, Tolerance tolerance)
-    : comm_(&comm), queue_(&queue), matrix_(&matrix), scaling_(std::move(scaling)),
-      both_norms_(tolerance.both_norms), best_x_(rhs.size(), rhs.width), best_(rhs.width) {
+    : comm_(&comm),
+      queue_(&queue),
+      matrix_(&matrix),
+      scaling_(std::move(scaling)),
+      both_norms_(tolerance.both_norms),
+      best_x_(rhs.size(), rhs.width),
+      best_(rhs.width) {
   std::vector<double> largest(rhs.width);
   std::vector<double> weights = std::move(scaling_.row_maxima);
   for (std::size_t i = 0; i < rhs.size(); ++i) {
-    for (std::size_t k = 0; k < rhs.width; ++k) largest[k] = std::max(largest[k], scaling_.of_row(i) * magnitude(rhs(i, k)));
+    for (std::size_t k = 0; k < rhs.width; ++k)
+      largest[k] = std::max(largest[k], scaling_.of_row(i) * magnitude(rhs(i, k)));
     weights[i] = 1 / (weights[i] * scaling_.of_row(i));
   }
   queue.assign(scaled_weights_, weights);
-  queue.assign(plain_weights_, scaling_.rows | std::views::transform([](double factor) { return 1 / factor; }));
+  queue.assign(plain_weights_,
+               scaling_.rows | std::views::transform([](double factor) { return 1 / factor; }));
 
   comm.reduce_each(std::span(largest), std::ranges::max);
   for (const double size : largest) {
-    sides_.push_back({std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1, size == 0, 1, 1, tolerance.relative});
+    sides_.push_back({std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1, size == 0, 1, 1,
+                      tolerance.relative});
   }
-  multiply_each(rhs, [&](std::size_t i, std::size_t k) { return scaling_.of_row(i) / sides_[k].unit; });
+  multiply_each(rhs,
+                [&](std::size_t i, std::size_t k) { return scaling_.of_row(i) / sides_[k].unit; });
   b_ = vectors_of(queue, rhs);
 
   const std::vector<double> plain = norms(comm, queue, b_, plain_weights_);
@@ -43,9 +53,11 @@ Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, S
     RightHandSide& side = sides_[k];
     if (side.is_zero) continue;
     if (!std::isnormal(plain[k]) || !std::isnormal(scaled[k])) {
-      throw input_error("the entries of A and b differ too much in size to take norms; rescale them");
+      throw input_error(
+          "the entries of A and b differ too much in size to take norms; rescale them");
     }
-    side = {side.unit, false, plain[k], scaled[k], std::max(tolerance.relative, tolerance.absolute / side.unit / plain[k])};
+    side = {side.unit, false, plain[k], scaled[k],
+            std::max(tolerance.relative, tolerance.absolute / side.unit / plain[k])};
   }
   clear(queue, best_x_);
 }
@@ -62,7 +74,8 @@ Vectors<T> Referee<T>::from_user(DenseRows<T> x) const {
 template <class T>
 DenseRows<T> Referee<T>::to_user(const Vectors<T>& x) const {
   DenseRows<T> rows = rows_of(*queue_, x);
-  multiply_each(rows, [&](std::size_t i, std::size_t k) { return sides_[k].unit * scaling_.of_column(i); });
+  multiply_each(
+      rows, [&](std::size_t i, std::size_t k) { return sides_[k].unit * scaling_.of_column(i); });
   return rows;
 }
 
@@ -84,7 +97,8 @@ std::vector<Residuals> Referee<T>::judge(const Vectors<T>& x, Vectors<T>& r) {
     }
   }
   const HaltFlags mask{buffer_of(*queue_, passed_over)};
-  queue_->submit(kernels::ScaleRows<T>{}, read(mask), read(Buffer<T>()), read(x), read_write(best_x_));
+  queue_->submit(kernels::ScaleRows<T>{}, read(mask), read(Buffer<T>()), read(x),
+                 read_write(best_x_));
   return all;
 }
 
@@ -108,8 +122,8 @@ std::vector<Residuals> Referee<T>::measure(const Vectors<T>& r) const {
   return all;
 }
 
-/// b - A (c x) / c is the same residual, but rounded differently in every product. Each of the two has
-/// half the square of their difference as its error.
+/// b - A (c x) / c is the same residual, but rounded differently in every product. Each of the two
+/// has half the square of their difference as its error.
 template <class T>
 std::vector<Residuals> Referee<T>::rounding_noise(const Vectors<T>& x, const Vectors<T>& r) {
   constexpr auto c = static_cast<RealOf<T>>(0.8137);
@@ -135,13 +149,15 @@ template <class T>
 Residuals Referee<T>::worst() const {
   Residuals worst{0, 0, 0};
   for (const auto& [plain, scaled, score] : best_) {
-    worst = {std::max(worst.plain, plain), std::max(worst.scaled, scaled), std::max(worst.score, score)};
+    worst = {std::max(worst.plain, plain), std::max(worst.scaled, scaled),
+             std::max(worst.score, score)};
   }
   return worst;
 }
 
 template <class T>
-void Referee<T>::solution_field(const VectorArchive<T>& saved, const std::string& name, Vectors<T>& x) const {
+void Referee<T>::solution_field(const VectorArchive<T>& saved, const std::string& name,
+                                Vectors<T>& x) const {
   if (saved.archive.restoring()) {
     copy(*queue_, from_user(saved.rows(name, {x.count()})), x);
   } else {

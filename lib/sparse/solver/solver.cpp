@@ -13,23 +13,33 @@ namespace {
 constexpr double most_lu_flops = 1e12;
 
 /// A triangular solve runs on one thread, or on a GPU at a small part of its bandwidth.
-bool substitutes_slowly(const Communicator& comm, const Queue& queue, const SolverOptions& options) {
+bool substitutes_slowly(const Communicator& comm, const Queue& queue,
+                        const SolverOptions& options) {
   return options.sweeps == 0 && comm.any(queue.has_device() || omp_get_max_threads() > 4);
 }
 
 }  // namespace
 
 template <class T>
-Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system, const MatrixFacts& facts,
-                  RowOrder order, SolverOptions options)
-    : comm_(&comm), queue_(&queue), log_(&log), options_(std::move(options)), facts_(facts), order_(std::move(order)),
-      rows_(std::move(system.matrix)), scaling_(scale_matrix()), matrix_(comm, queue, rows_, options_.format),
-      referee_(comm, queue, matrix_, std::move(scaling_), std::move(system.rhs), options_.tolerance),
+Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system,
+                  const MatrixFacts& facts, RowOrder order, SolverOptions options)
+    : comm_(&comm),
+      queue_(&queue),
+      log_(&log),
+      options_(std::move(options)),
+      facts_(facts),
+      order_(std::move(order)),
+      rows_(std::move(system.matrix)),
+      scaling_(scale_matrix()),
+      matrix_(comm, queue, rows_, options_.format),
+      referee_(comm, queue, matrix_, std::move(scaling_), std::move(system.rhs),
+               options_.tolerance),
       x_(referee_.from_user(std::move(system.initial))),
       strategy_(facts, options_.choice, substitutes_slowly(comm, queue, options_)) {
   options_.restart = std::min(options_.restart, facts.rows);
   if (x_.count() * divide_up<std::size_t>(options_.restart, 8) > Vectors<T>::max_count) {
-    throw input_error("{} are too many to solve at once; split them over several runs", counted(x_.count(), "right-hand side"));
+    throw input_error("{} are too many to solve at once; split them over several runs",
+                      counted(x_.count(), "right-hand side"));
   }
   queue.pool().trim();  // of what the conversions took
 }
@@ -37,10 +47,14 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
 template <class T>
 Scaling Solver<T>::scale_matrix() {
   const bool needs_symmetry = options_.choice.method == "cg" || options_.choice.method == "minres";
-  const ScalingKind kind = facts_.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
+  const ScalingKind kind =
+      facts_.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
   Scaling scaling = equilibrate(*comm_, rows_, options_.may_scale ? kind : ScalingKind::none);
   is_scaled_ = comm_->any(!scaling.rows.empty());
-  if (is_scaled_) log_->info("the matrix is badly scaled, so it is equilibrated; the final residuals are those of the given system");
+  if (is_scaled_)
+    log_->info(
+        "the matrix is badly scaled, so it is equilibrated; the final residuals are those of the "
+        "given system");
   return scaling;
 }
 
@@ -57,10 +71,14 @@ void Solver<T>::make_attempt() {
   attempt_.reset();
   const auto& [method, name] = strategy_.current();
   const bool definite = method == "cg" || method == "minres";
-  auto preconditioner = method == "direct" ? factor()
-          : make_preconditioner<T>(name, {*comm_, *queue_, *log_, rows_, order_, x_.count(), definite, options_.format.block.rows, options_.sweeps});
+  auto preconditioner =
+      method == "direct"
+          ? factor()
+          : make_preconditioner<T>(name, {*comm_, *queue_, *log_, rows_, order_, x_.count(),
+                                          definite, options_.format.block.rows, options_.sweeps});
   if (!preconditioner) return;
-  attempt_.emplace(typename Attempt<T>::Inputs{*comm_, *queue_, matrix_, referee_, x_}, method, std::move(preconditioner), options_.restart, iteration_);
+  attempt_.emplace(typename Attempt<T>::Inputs{*comm_, *queue_, matrix_, referee_, x_}, method,
+                   std::move(preconditioner), options_.restart, iteration_);
 }
 
 template <class T>
@@ -78,7 +96,8 @@ std::unique_ptr<Preconditioner<T>> Solver<T>::factor() {
 
 template <class T>
 std::span<const double> Solver<T>::advance(std::int64_t iterations) {
-  const auto residuals = attempt_->advance(std::min(iterations, options_.max_iterations - iteration_));
+  const auto residuals =
+      attempt_->advance(std::min(iterations, options_.max_iterations - iteration_));
   batch_residuals_.assign(residuals.begin(), residuals.end());
   iteration_ = attempt_->iteration();
   fall_back();
@@ -91,18 +110,21 @@ void Solver<T>::fall_back() {
     const DirectCost cost = direct_cost(*comm_, rows_);
     return cost.bytes <= options_.direct_memory && cost.flops <= most_lu_flops;
   };
-  while (status() != SolverStatus::converged && iteration_ < options_.max_iterations && !strategy_.is_spent()) {
+  while (status() != SolverStatus::converged && iteration_ < options_.max_iterations &&
+         !strategy_.is_spent()) {
     const SolverChoice failed = strategy_.current();
     SolverStatus why = status();
     if (why == SolverStatus::running) {
-      if (!attempt_->needs_more_than(strategy_.allowance(options_.max_iterations - iteration_))) return;
+      if (!attempt_->needs_more_than(strategy_.allowance(options_.max_iterations - iteration_)))
+        return;
       why = SolverStatus::too_slow;
     }
     const double needed = attempt_ ? attempt_->iterations_needed() : 0;
     if (!strategy_.move_on(why, needed, lu_is_affordable) || strategy_.current() == failed) return;
 
-    log_->info("auto: {} {} at iteration {}, with a residual of {:.1e}; going on with {}", describe(failed), describe(why), iteration_,
-               referee_.worst().score, describe(strategy_.current()));
+    log_->info("auto: {} {} at iteration {}, with a residual of {:.1e}; going on with {}",
+               describe(failed), describe(why), iteration_, referee_.worst().score,
+               describe(strategy_.current()));
     copy(*queue_, referee_.best_x(), x_);
     make_attempt();
     if (attempt_) attempt_->start();
@@ -116,7 +138,8 @@ void Solver<T>::settle() {
 
 template <class T>
 std::optional<double> Solver<T>::condition_estimate() {
-  const bool is_sound = status() != SolverStatus::indefinite && status() != SolverStatus::not_finite;
+  const bool is_sound =
+      status() != SolverStatus::indefinite && status() != SolverStatus::not_finite;
   return attempt_ && is_sound ? attempt_->condition_estimate() : std::nullopt;
 }
 
@@ -124,17 +147,23 @@ template <class T>
 std::string Solver<T>::failure() const {
   std::size_t worst = 0;
   for (std::size_t k = 0; k < x_.count(); ++k) {
-    if (referee_.satisfied(worst) || (!referee_.satisfied(k) && referee_.best(k).score > referee_.best(worst).score)) worst = k;
+    if (referee_.satisfied(worst) ||
+        (!referee_.satisfied(k) && referee_.best(k).score > referee_.best(worst).score))
+      worst = k;
   }
-  const std::string reason = explain({status(), iteration_, referee_.best(worst).score, referee_.target(worst), lu_bytes_}, strategy_, facts_);
-  return x_.count() == 1 ? reason : fmt::format("{} (right-hand side {} is the worst)", reason, worst + 1);
+  const std::string reason =
+      explain({status(), iteration_, referee_.best(worst).score, referee_.target(worst), lu_bytes_},
+              strategy_, facts_);
+  return x_.count() == 1 ? reason
+                         : fmt::format("{} (right-hand side {} is the worst)", reason, worst + 1);
 }
 
 template <class T>
 DenseRows<T> Solver<T>::solution() const {
   DenseRows<T> x = referee_.to_user(referee_.best_x());
   if (comm_->any(!std::ranges::all_of(x.values, [](T value) { return is_finite(value); }))) {
-    throw run_error("the solution is too large for {} precision; rescale b", sizeof(RealOf<T>) == 4 ? "single" : "double");
+    throw run_error("the solution is too large for {} precision; rescale b",
+                    sizeof(RealOf<T>) == 4 ? "single" : "double");
   }
   return order_.is_input_order() ? x : order_.to_input(x);
 }
@@ -144,11 +173,14 @@ template <class T>
 std::string Solver<T>::terms() const {
   const auto& [method, preconditioner] = strategy_.current();
   const auto& [relative, absolute, both_norms] = options_.tolerance;
-  std::string text = fmt::format("{}, {}, rtol {}, atol {}, both norms {}, scaled {}", method, preconditioner, relative, absolute, both_norms, is_scaled_);
+  std::string text = fmt::format("{}, {}, rtol {}, atol {}, both norms {}, scaled {}", method,
+                                 preconditioner, relative, absolute, both_norms, is_scaled_);
   if (method == "gmres") text += fmt::format(", restart {}", options_.restart);
-  if (preconditioner == "point-block-jacobi") text += fmt::format(", block {}", options_.format.block.rows);
+  if (preconditioner == "point-block-jacobi")
+    text += fmt::format(", block {}", options_.format.block.rows);
   if (preconditioner == "ilu0") {
-    text += fmt::format(", sweeps {}, ranks {}, graph {}, block {}", options_.sweeps, comm_->size(), order_.by_graph(), options_.format.block.rows);
+    text += fmt::format(", sweeps {}, ranks {}, graph {}, block {}", options_.sweeps, comm_->size(),
+                        order_.by_graph(), options_.format.block.rows);
   }
   return text;
 }
@@ -156,7 +188,8 @@ std::string Solver<T>::terms() const {
 template <class T>
 void Solver<T>::fields(Archive& archive) {
   const VectorArchive<T> saved{archive, *queue_, order_};
-  const std::string goal = fmt::format("{} {} {}", options_.tolerance.relative, options_.tolerance.absolute, options_.tolerance.both_norms);
+  const std::string goal = fmt::format("{} {} {}", options_.tolerance.relative,
+                                       options_.tolerance.absolute, options_.tolerance.both_norms);
   strategy_.fields(archive, goal);
   archive.value("iteration", iteration_);
   std::string saved_terms = attempt_ ? terms() : "none";

@@ -6,14 +6,16 @@
 
 namespace sparsec {
 
-/// Solves A X = B in batches of iterations. Where the options leave a choice open, it makes one, falls
-/// back on others when that fails, and says so in the log. All ranks call each method together.
+/// Solves A X = B in batches of iterations. Where the options leave a choice open, it makes one,
+/// falls back on others when that fails, and says so in the log. All ranks call each method
+/// together.
 template <class T>
 class Solver {
  public:
-  /// The system is in the order in which the ranks work on it. Call `start` next, or restore the fields.
-  Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system, const MatrixFacts& facts,
-         RowOrder order, SolverOptions options);
+  /// The system is in the order in which the ranks work on it. Call `start` next, or restore the
+  /// fields.
+  Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system,
+         const MatrixFacts& facts, RowOrder order, SolverOptions options);
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
   ~Solver() = default;
@@ -39,7 +41,8 @@ class Solver {
   /// The best one for each right-hand side, in the input's order.
   DenseRows<T> solution() const;
 
-  /// If a restored solve had another method, preconditioner or tolerance, it starts again from its x.
+  /// If a restored solve had another method, preconditioner or tolerance, it starts again from its
+  /// x.
   void fields(Archive& archive);
 
  private:

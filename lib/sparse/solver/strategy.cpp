@@ -23,22 +23,34 @@ constexpr double modest_allowance = 2000;
 
 std::string describe(const SolverChoice& choice) {
   if (choice.method == "direct") return "the direct solve";
-  return fmt::format("{} with {}", choice.method, choice.preconditioner == "none" ? "no preconditioner" : choice.preconditioner);
+  return fmt::format("{} with {}", choice.method,
+                     choice.preconditioner == "none" ? "no preconditioner" : choice.preconditioner);
 }
 
 std::string_view describe(SolverStatus status) {
   switch (status) {
-    case running: return "is running";
-    case converged: return "converged";
-    case out_of_reach: return "reached the level of rounding errors";
-    case indefinite: return "found the matrix indefinite or singular";
-    case not_finite: return "overflowed";
-    case breakdown: return "broke down";
-    case stagnated: return "stagnated";
-    case diverged: return "diverged";
-    case too_slow: return "stalled";
-    case singular: return "found the matrix singular";
-    case too_large: return "does not fit in memory";
+    case running:
+      return "is running";
+    case converged:
+      return "converged";
+    case out_of_reach:
+      return "reached the level of rounding errors";
+    case indefinite:
+      return "found the matrix indefinite or singular";
+    case not_finite:
+      return "overflowed";
+    case breakdown:
+      return "broke down";
+    case stagnated:
+      return "stagnated";
+    case diverged:
+      return "diverged";
+    case too_slow:
+      return "stalled";
+    case singular:
+      return "found the matrix singular";
+    case too_large:
+      return "does not fit in memory";
   }
   return "failed";
 }
@@ -56,15 +68,22 @@ Strategy::Strategy(const MatrixFacts& facts, SolverChoice wish, bool substitutes
   is_last_ = ladder_.size() == 1;
 }
 
-bool Strategy::is_small() const { return facts_.rows <= small_rows && facts_.nonzeros <= small_nonzeros; }
+bool Strategy::is_small() const {
+  return facts_.rows <= small_rows && facts_.nonzeros <= small_nonzeros;
+}
 
 std::vector<SolverChoice> Strategy::iterative_choices(bool substitutes_slowly) const {
   const std::string diagonal = facts_.zero_diagonal ? "none" : "jacobi";
   std::vector<SolverChoice> all;
-  if (facts_.may_be_definite() || wish_.method == "cg") all.insert(all.end(), {{"cg", diagonal}, {"cg", "ilu0"}});
-  if (facts_.symmetric() || wish_.method == "minres") all.insert(all.end(), {{"minres", diagonal}, {"minres", "ilu0"}});
-  if (substitutes_slowly && !is_small() && !facts_.zero_diagonal) all.push_back({"bicgstab", diagonal});
-  all.insert(all.end(), {{"bicgstab", "ilu0"}, {"gmres", "ilu0"}, {"bicgstab", diagonal}, {"gmres", diagonal}});
+  if (facts_.may_be_definite() || wish_.method == "cg")
+    all.insert(all.end(), {{"cg", diagonal}, {"cg", "ilu0"}});
+  if (facts_.symmetric() || wish_.method == "minres")
+    all.insert(all.end(), {{"minres", diagonal}, {"minres", "ilu0"}});
+  if (substitutes_slowly && !is_small() && !facts_.zero_diagonal)
+    all.push_back({"bicgstab", diagonal});
+  all.insert(
+      all.end(),
+      {{"bicgstab", "ilu0"}, {"gmres", "ilu0"}, {"bicgstab", diagonal}, {"gmres", diagonal}});
 
   std::vector<SolverChoice> kept;
   for (SolverChoice& choice : all) {
@@ -81,7 +100,8 @@ std::string Strategy::story() const {
   if (facts_.zero_diagonal) {
     text += fmt::format(", with a zero on the diagonal in row {}", *facts_.zero_diagonal + 1);
   } else if (facts_.symmetric()) {
-    text += facts_.mixed_diagonal ? ", with a diagonal of both signs" : ", with a diagonal of one sign";
+    text +=
+        facts_.mixed_diagonal ? ", with a diagonal of both signs" : ", with a diagonal of one sign";
   } else {
     text += ", and has no zero on the diagonal";
   }
@@ -89,7 +109,8 @@ std::string Strategy::story() const {
   text += fmt::format(", so it takes {}", describe(first));
   for (std::size_t k = 0; k < trials_.size(); ++k) {
     const SolverChoice& next = k + 1 < trials_.size() ? trials_[k + 1].choice : current_;
-    if (next != trials_[k].choice) text += fmt::format("; that {}, so {}", describe(trials_[k].status), describe(next));
+    if (next != trials_[k].choice)
+      text += fmt::format("; that {}, so {}", describe(trials_[k].status), describe(next));
   }
   return text;
 }
@@ -107,15 +128,21 @@ bool Strategy::is_ruled_out(const SolverChoice& choice) const {
     return trial.status == indefinite && choice.method == "cg";
   };
   // On a definite matrix, no other Krylov method would be faster than CG.
-  const auto is_slow_cg = [](const Trial& trial) { return trial.choice.method != "cg" || trial.status == too_slow; };
-  const bool seems_definite = ladder_.front().method == "cg" && std::ranges::all_of(trials_, is_slow_cg);
-  return std::ranges::any_of(trials_, rules_out) || (seems_definite && choice.method != "cg" && !is_direct);
+  const auto is_slow_cg = [](const Trial& trial) {
+    return trial.choice.method != "cg" || trial.status == too_slow;
+  };
+  const bool seems_definite =
+      ladder_.front().method == "cg" && std::ranges::all_of(trials_, is_slow_cg);
+  return std::ranges::any_of(trials_, rules_out) ||
+         (seems_definite && choice.method != "cg" && !is_direct);
 }
 
-bool Strategy::move_on(SolverStatus status, double iterations_needed, const std::function<bool()>& lu_is_affordable) {
+bool Strategy::move_on(SolverStatus status, double iterations_needed,
+                       const std::function<bool()>& lu_is_affordable) {
   trials_.push_back({current_, status, std::min(iterations_needed, 1e30)});
   for (const SolverChoice& choice : ladder_) {
-    if (is_ruled_out(choice) || (choice.method == "direct" && !is_small() && !lu_is_affordable())) continue;
+    if (is_ruled_out(choice) || (choice.method == "direct" && !is_small() && !lu_is_affordable()))
+      continue;
     current_ = choice;
     return true;
   }
@@ -124,7 +151,9 @@ bool Strategy::move_on(SolverStatus status, double iterations_needed, const std:
   const Trial* best = nullptr;
   for (const Trial& trial : trials_) {
     if (trial.status == out_of_reach || trial.status == singular) return false;
-    if (trial.status == too_slow && (best == nullptr || trial.iterations_needed <= best->iterations_needed)) best = &trial;
+    if (trial.status == too_slow &&
+        (best == nullptr || trial.iterations_needed <= best->iterations_needed))
+      best = &trial;
   }
   if (best != nullptr) current_ = best->choice;
   return best != nullptr;
@@ -136,7 +165,8 @@ void Strategy::fields(Archive& archive, const std::string& goal) {
   archive.value("wish", saved_wish);
   std::string text = fmt::format("{} {} {:d}", current_.method, current_.preconditioner, is_last_);
   for (const auto& [choice, status, needed] : trials_) {
-    text += fmt::format(" {} {} {} {}", choice.method, choice.preconditioner, static_cast<int>(status), needed);
+    text += fmt::format(" {} {} {} {}", choice.method, choice.preconditioner,
+                        static_cast<int>(status), needed);
   }
   archive.value("strategy", text);
   if (!archive.restoring()) return;
@@ -148,7 +178,8 @@ void Strategy::fields(Archive& archive, const std::string& goal) {
   if (saved_wish != wish) return;
   words >> is_last_;
   Trial trial{};
-  for (int status = 0; words >> trial.choice.method >> trial.choice.preconditioner >> status >> trial.iterations_needed;) {
+  for (int status = 0; words >> trial.choice.method >> trial.choice.preconditioner >> status >>
+                       trial.iterations_needed;) {
     trial.status = static_cast<SolverStatus>(status);
     trials_.push_back(trial);
   }

@@ -16,8 +16,8 @@ std::string describe(const SolverChoice& choice);
 /// A few words that follow a choice's name, such as "broke down".
 std::string_view describe(SolverStatus status);
 
-/// What "auto" means: a ladder of choices from the cheapest to the surest. It holds only choices that
-/// agree with what the user has fixed.
+/// What "auto" means: a ladder of choices from the cheapest to the surest. It holds only choices
+/// that agree with what the user has fixed.
 class Strategy {
  public:
   struct Trial {
@@ -35,7 +35,8 @@ class Strategy {
   /// Whether the user has fixed nothing.
   bool is_free() const { return wish_ == SolverChoice{}; }
 
-  /// What the first choice rests on, and what has been tried since. Empty if the user left nothing open.
+  /// What the first choice rests on, and what has been tried since. Empty if the user left nothing
+  /// open.
   std::string story() const;
 
   /// How many more iterations the current choice may be seen to need before another is tried.
@@ -43,13 +44,14 @@ class Strategy {
 
   /// Notes how the current choice has done, and takes the next one. False if there is none.
   /// `lu_is_affordable` is asked only if that matters.
-  bool move_on(SolverStatus status, double iterations_needed, const std::function<bool()>& lu_is_affordable);
+  bool move_on(SolverStatus status, double iterations_needed,
+               const std::function<bool()>& lu_is_affordable);
 
   /// Whether the current choice is to run to its end, with no other after it.
   bool is_spent() const { return is_last_; }
 
-  /// What was saved under another wish or goal is ignored, save that the choice then in use stays if it
-  /// is on the ladder.
+  /// What was saved under another wish or goal is ignored, save that the choice then in use stays
+  /// if it is on the ladder.
   void fields(Archive& archive, const std::string& goal);
 
  private:
