@@ -60,8 +60,11 @@ double multiply_block_rows(const BcsrView<T>& a, In<T> x, Out<T> y, Share block_
 template <class T>
 void multiply(const Cpu& cpu, const BcsrView<T>& a, const Operands<T>& v) {
   with_tuned_side<T>(a.block, [&]<std::size_t Side>() {
-    multiply_in_runs(cpu, v, a.pattern.rows(), a.values.size(), [&](std::size_t k, Share share) {
-      return multiply_block_rows<Side>(a, v.x[k], v.y[k], share);
+    multiply_in_runs(cpu, v, a.pattern.rows(), a.values.size(), [&](Share share) {
+      double form = 0;
+      for (std::size_t k = 0; k < v.x.count(); ++k)
+        form += multiply_block_rows<Side>(a, v.x[k], v.y[k], share);
+      return form;
     });
   });
 }

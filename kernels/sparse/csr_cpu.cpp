@@ -75,8 +75,11 @@ void multiply(const Cpu& cpu, const CsrView<T>& a, const Operands<T>& v) {
   const std::size_t groups = a.groups.size() - 1;
   const std::size_t pitch = a.long_rows.empty() ? 0 : groups;
   const VectorsOut<T> carries{cpu.scratch->take<T>(pitch * v.x.count()), {pitch, v.x.count()}};
-  multiply_in_runs(cpu, v, groups, a.values.size(), [&](std::size_t k, Share share) {
-    return multiply_groups(share, a, v.x[k].data(), v.y[k].data(), carries[k], !v.form.empty());
+  multiply_in_runs(cpu, v, groups, a.values.size(), [&](Share share) {
+    double form = 0;
+    for (std::size_t k = 0; k < v.x.count(); ++k)
+      form += multiply_groups(share, a, v.x[k].data(), v.y[k].data(), carries[k], !v.form.empty());
+    return form;
   });
   for_each_share(cpu, v.y.count(), a.long_rows.size(), [&](std::size_t k, Share share) {
     for (const std::size_t i : share) {

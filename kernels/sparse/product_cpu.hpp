@@ -22,9 +22,9 @@ template <class T>
   }
 }
 
-/// Calls multiply_units(k, share) for each vector and for runs of the matrix's units, such as its
-/// slices. A run is short enough to stay in the cache for all vectors. The calls return their part
-/// of the form.
+/// Calls multiply_units(share) for runs of the matrix's units, such as its slices. A run is short
+/// enough to stay in the cache for all vectors. The calls return their part of the form, which
+/// counts only if there is one vector.
 template <class T, class MultiplyUnits>
 void multiply_in_runs(const Cpu& cpu, const Operands<T>& v, std::size_t units, std::size_t entries,
                       const MultiplyUnits& multiply_units) {
@@ -34,7 +34,7 @@ void multiply_in_runs(const Cpu& cpu, const Operands<T>& v, std::size_t units, s
   const auto forms = cpu.scratch->take<double>(std::max<std::size_t>(1, divide_up(units, run)));
   for_each_piece(cpu, forms.size(), [&](std::size_t piece) {
     const Share share(piece * run, std::min(units, (piece + 1) * run));
-    for (std::size_t k = 0; k < v.x.count(); ++k) forms[piece] = multiply_units(k, share);
+    forms[piece] = multiply_units(share);
   });
   if (!v.form.empty()) v.form[0] = std::accumulate(forms.begin(), forms.end(), 0.0);
 }

@@ -1,5 +1,4 @@
-// The DIA and SELL products on the CPU, compiled once per instruction set. The loops over a slice's
-// rows have a fixed length and independent sums, so the compiler turns them into vector code.
+// The DIA and SELL products on the CPU, compiled once per instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/sparse/slices_cpu.cpp"
 #include <hwy/foreach_target.h>
@@ -18,8 +17,8 @@ namespace {
 template <class T, template <class> class View>
 struct SliceJob {
   const View<T>* matrix;
-  In<T> x;
-  Out<T> y;
+  VectorsIn<T> x;
+  VectorsOut<T> y;
 };
 
 /// Highway dispatches plain functions only, so the types travel in a variant.
@@ -35,85 +34,172 @@ HWY_BEFORE_NAMESPACE();
 namespace sparsec::kernels::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The sums of one slice's rows, which stay in registers.
+template <class T>
+class SliceSums {
+ public:
+  HWY_INLINE SliceSums() {
+    for (Vector& sum : sums_) sum = hn::Zero(Tag());
+  }
+
+  HWY_INLINE void add(const T* values, const T* x) {
+    for (std::size_t v = 0; v < vectors; ++v)
+      sums_[v] = hn::MulAdd(load(values, v), load(x, v), sums_[v]);
+  }
+
+  HWY_INLINE void store(T* y) const {
+    for (std::size_t v = 0; v < vectors; ++v) hn::StoreU(sums_[v], Tag(), y + v * lanes);
+  }
+
+ private:
+  using Tag = hn::CappedTag<T, slice_rows>;
+  using Vector = hn::Vec<Tag>;
+  static constexpr std::size_t lanes = hn::MaxLanes(Tag());
+  static constexpr std::size_t vectors = slice_rows / lanes;
+
+  static HWY_INLINE Vector load(const T* from, std::size_t v) {
+    return hn::LoadU(Tag(), from + v * lanes);
+  }
+
+  Vector sums_[vectors];
+};
+
+/// Highway has no complex lanes, so these are left to the compiler.
+template <>
+class SliceSums<Complex> {
+ public:
+  HWY_INLINE void add(const Complex* values, const Complex* x) {
+#pragma omp simd
+    for (std::size_t lane = 0; lane < slice_rows; ++lane) sums_[lane] += values[lane] * x[lane];
+  }
+
+  HWY_INLINE void store(Complex* y) const { std::copy_n(sums_, slice_rows, y); }
+
+ private:
+  Complex sums_[slice_rows]{};
+};
+
+/// A slice meets one vector after another. Memory should stay busy all the while, so the vectors
+/// take turns to ask for the steps of the next slice.
+class Turns {
+ public:
+  Turns(std::size_t k, std::size_t count) : next_(k), count_(count) {}
+
+  HWY_INLINE bool has(std::size_t step) {
+    if (step != next_) return false;
+    next_ += count_;
+    return true;
+  }
+
+ private:
+  std::size_t next_;
+  std::size_t count_;
+};
+
 /// A slice whose rows and diagonals all lie inside the matrix reads runs of x.
 template <class T>
-HWY_INLINE void multiply_inner_slice(const T* values, In<LocalIndex> diagonals, const T* x,
-                                     std::size_t shift, T* HWY_RESTRICT y, double* forms,
-                                     const T* own_x) {
-  T sums[slice_rows]{};
-  for (const LocalIndex diagonal : diagonals) {
-    const T* const run = x + (shift + diagonal);
-    prefetch_ahead(values, slice_rows);
-#pragma omp simd
-    for (std::size_t lane = 0; lane < slice_rows; ++lane) sums[lane] += values[lane] * run[lane];
-    values += slice_rows;
+HWY_INLINE void multiply_inner_slice(const SliceJob<T, DiaView>& job, std::size_t first,
+                                     std::size_t k) {
+  const In<LocalIndex> diagonals = job.matrix->diagonals;
+  const T* values = &job.matrix->values[first * diagonals.size()];
+  const T* const x = job.x[k].data();
+  const std::size_t shift = first - (job.y.length() - 1);
+  const std::size_t next_slice = job.x.count() > 1 ? diagonals.size() * slice_rows : 0;
+  Turns turns(k, job.x.count());
+  SliceSums<T> sums;
+  for (std::size_t step = 0; step < diagonals.size(); ++step, values += slice_rows) {
+    if (turns.has(step)) prefetch_ahead(values + next_slice, slice_rows);
+    sums.add(values, x + (shift + diagonals[step]));
   }
-#pragma omp simd
-  for (std::size_t lane = 0; lane < slice_rows; ++lane) {
-    y[lane] = sums[lane];
-    forms[lane] += real_product(own_x[lane], sums[lane]);
+  prefetch_ahead(x + (shift + diagonals.back()), slice_rows);
+  prefetch_ahead(&job.y[k][first], slice_rows);
+  sums.store(&job.y[k][first]);
+}
+
+template <class T>
+void multiply_edge_slice(const SliceJob<T, DiaView>& job, std::size_t first, std::size_t k) {
+  const auto& [diagonals, values] = *job.matrix;
+  const std::size_t rows = job.y.length();
+  for (std::size_t row = first; row < std::min(first + slice_rows, rows); ++row) {
+    T sum{};
+    for (std::size_t step = 0; step < diagonals.size(); ++step) {
+      const std::size_t column = row + diagonals[step] - (rows - 1);  // wraps left of the matrix
+      if (column < rows)
+        sum +=
+            values[first * diagonals.size() + step * slice_rows + row - first] * job.x[k][column];
+    }
+    job.y[k][row] = sum;
   }
 }
 
 template <class T>
 double multiply_slices(const SliceJob<T, DiaView>& job, Share slices) {
-  const auto& [diagonals, all_values] = *job.matrix;
-  const std::size_t rows = job.y.size();
+  const In<LocalIndex> diagonals = job.matrix->diagonals;
+  const std::size_t rows = job.y.length();
+  const auto fits = [&](std::size_t start) { return start < rows && start + slice_rows <= rows; };
   double forms[slice_rows]{};
   for (const std::size_t slice : slices) {
     const std::size_t first = slice * slice_rows;
-    const T* const values = all_values.data() + first * diagonals.size();
-    const std::size_t shift = first - (rows - 1);  // wraps, as do columns left of the matrix
-    const auto fits = [&](std::size_t start) { return start < rows && start + slice_rows <= rows; };
-    if (!diagonals.empty() && fits(first) && fits(shift + diagonals.front()) &&
-        fits(shift + diagonals.back())) {
-      multiply_inner_slice(values, diagonals, job.x.data(), shift, &job.y[first], forms,
-                           &job.x[first]);
-      continue;
+    const bool is_inner = !diagonals.empty() && fits(first) &&
+                          fits(first + diagonals.front() - (rows - 1)) &&
+                          fits(first + diagonals.back() - (rows - 1));
+    for (std::size_t k = 0; k < job.x.count(); ++k) {
+      is_inner ? multiply_inner_slice(job, first, k) : multiply_edge_slice(job, first, k);
     }
-    for (std::size_t lane = 0; lane < std::min(slice_rows, rows - first); ++lane) {
-      T sum{};
-      for (std::size_t step = 0; step < diagonals.size(); ++step) {
-        const std::size_t column = shift + lane + diagonals[step];
-        if (column < rows) sum += values[step * slice_rows + lane] * job.x[column];
-      }
-      job.y[first + lane] = sum;
-      forms[lane] += real_product(job.x[first + lane], sum);
-    }
+    const T* const x = &job.x[0][first];
+    const T* const y = &job.y[0][first];
+    const std::size_t lanes = std::min(slice_rows, rows - first);
+#pragma omp simd
+    for (std::size_t lane = 0; lane < lanes; ++lane) forms[lane] += real_product(x[lane], y[lane]);
   }
   return std::accumulate(forms, forms + slice_rows, 0.0);
 }
 
+/// Returns the slice's part of the form.
+template <class T>
+HWY_INLINE double multiply_slice(const SliceJob<T, SellView>& job, std::size_t slice,
+                                 std::size_t k) {
+  const SellView<T>& a = *job.matrix;
+  const bool is_wide = a.high_starts[slice + 1] != a.high_starts[slice];
+  const std::uint16_t* high = a.high.data() + a.high_starts[slice] * slice_rows;
+  const std::size_t steps = a.starts[slice + 1] - a.starts[slice];
+  const std::size_t next_slice = job.x.count() > 1 ? steps * slice_rows : 0;
+  Turns turns(a.starts[slice] + k, job.x.count());
+  T sums[slice_rows]{};
+  for (std::size_t step = a.starts[slice]; step < a.starts[slice + 1]; ++step) {
+    const T* const values = &a.values[step * slice_rows];
+    const std::uint16_t* const low = &a.low[step * slice_rows];
+    const T* const x = &job.x[k][a.bases[step]];
+    if (turns.has(step)) {
+      prefetch_ahead(values + next_slice, slice_rows);
+      prefetch_ahead(low + next_slice, slice_rows);
+    }
+    if (is_wide) {
+      for (std::size_t lane = 0; lane < slice_rows; ++lane)
+        sums[lane] += values[lane] * x[std::size_t{high[lane]} << 16U | low[lane]];
+      high += slice_rows;
+    } else {
+      for (std::size_t lane = 0; lane < slice_rows; ++lane)
+        sums[lane] += values[lane] * x[low[lane]];
+    }
+  }
+  double form = 0;
+  const std::size_t first = slice * slice_rows;
+  for (std::size_t lane = 0; lane < std::min(slice_rows, job.y.length() - first); ++lane) {
+    const std::size_t row = first / sell_window * sell_window + a.rows[first + lane];
+    job.y[k][row] = sums[lane];
+    form += real_product(job.x[k][row], sums[lane]);
+  }
+  return form;
+}
+
 template <class T>
 double multiply_slices(const SliceJob<T, SellView>& job, Share slices) {
-  const SellView<T>& a = *job.matrix;
   double form = 0;
   for (const std::size_t slice : slices) {
-    const bool is_wide = a.high_starts[slice + 1] != a.high_starts[slice];
-    const std::uint16_t* high = a.high.data() + a.high_starts[slice] * slice_rows;
-    T sums[slice_rows]{};
-    for (std::size_t step = a.starts[slice]; step < a.starts[slice + 1]; ++step) {
-      const T* const values = &a.values[step * slice_rows];
-      const std::uint16_t* const low = &a.low[step * slice_rows];
-      const T* const x = &job.x[a.bases[step]];
-      prefetch_ahead(values, slice_rows);
-      prefetch_ahead(low, slice_rows);
-      if (is_wide) {
-        for (std::size_t lane = 0; lane < slice_rows; ++lane) {
-          sums[lane] += values[lane] * x[std::size_t{high[lane]} << 16U | low[lane]];
-        }
-        high += slice_rows;
-      } else {
-        for (std::size_t lane = 0; lane < slice_rows; ++lane)
-          sums[lane] += values[lane] * x[low[lane]];
-      }
-    }
-    const std::size_t first = slice * slice_rows;
-    for (std::size_t lane = 0; lane < std::min(slice_rows, job.y.size() - first); ++lane) {
-      const std::size_t row = first / sell_window * sell_window + a.rows[first + lane];
-      job.y[row] = sums[lane];
-      form += real_product(job.x[row], sums[lane]);
-    }
+    for (std::size_t k = 0; k < job.x.count(); ++k) form += multiply_slice(job, slice, k);
   }
   return form;
 }
@@ -134,11 +220,9 @@ HWY_EXPORT(run_slice_job);
 
 template <class T, template <class> class View>
 void multiply_by_slices(const Cpu& cpu, const View<T>& a, const Operands<T>& v) {
-  multiply_in_runs(cpu, v, divide_up(v.y.length(), slice_rows), a.values.size(),
-                   [&](std::size_t k, Share slices) {
-                     return HWY_DYNAMIC_DISPATCH(run_slice_job)(
-                         SliceJob<T, View>{&a, v.x[k], v.y[k]}, slices);
-                   });
+  multiply_in_runs(cpu, v, divide_up(v.y.length(), slice_rows), a.values.size(), [&](Share slices) {
+    return HWY_DYNAMIC_DISPATCH(run_slice_job)(SliceJob<T, View>{&a, v.x, v.y}, slices);
+  });
 }
 
 }  // namespace

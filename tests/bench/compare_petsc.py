@@ -117,9 +117,8 @@ def print_table(build: Path, files: list[str]) -> None:
             peer = default_petsc_solve(f"{folder}/a.h5")
         choice = f"{report['method']}, {report['preconditioner']}".replace("direct, none", "direct")
         seconds = report["seconds"]["setup"] + report["seconds"]["solve"]
-        print(
-            f"| {Path(file).name} | {report['rows']:,} | {choice} | {report['iterations']} | {seconds * 1e3:.1f} | {report['residual']:.0e} | {peer} |"
-        )
+        own = f"{report['iterations']} | {seconds * 1e3:.1f} | {report['residual']:.0e}"
+        print(f"| {Path(file).name} | {report['rows']:,} | {choice} | {own} | {peer} |")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,27 @@ from support import sparsec, the_error
 
 KKT = "matrix_ACTIVSg200_AC_renumbered_add9_01.mtx"
 RHS_FILES = {KKT: "rhs_ACTIVSg200_AC_renumbered_add9_ones_01.mtx", "matr33.txt": "rhs3.txt"}
-SYSTEMS = ["1138_bus.mtx", "ani4.mtx", "bcsstk02.rsa", "bcsstk14.mtx", "bcsstk16.mtx", "bfw62a.petsc", "big.rua", "jpwh_991.mtx", "mahindas.rua", "matr33.txt", "mhd1280b.tar.gz", "qc324.cua", "rdb200.petsc", "sherman5.mtx", "spd-real-int64-float64", "tiny_system_with_x0", "west0479.mtx", "west0479.rb", "young1c.mtx"]
+SYSTEMS = [
+    "1138_bus.mtx",
+    "ani4.mtx",
+    "bcsstk02.rsa",
+    "bcsstk14.mtx",
+    "bcsstk16.mtx",
+    "bfw62a.petsc",
+    "big.rua",
+    "jpwh_991.mtx",
+    "mahindas.rua",
+    "matr33.txt",
+    "mhd1280b.tar.gz",
+    "qc324.cua",
+    "rdb200.petsc",
+    "sherman5.mtx",
+    "spd-real-int64-float64",
+    "tiny_system_with_x0",
+    "west0479.mtx",
+    "west0479.rb",
+    "young1c.mtx",
+]
 
 
 def system_in(path):
