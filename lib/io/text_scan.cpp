@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <cmath>
+#include <cstring>
 #include <exception>
 
 #include "core/text.hpp"
@@ -123,8 +124,8 @@ void scan_pieces(const Communicator& comm, Input& input, Offset start,
       }
       std::size_t whole = buffer.size();
       if (unread > batch_bytes) {
-        const auto last = std::find_if(fresh.rbegin(), fresh.rend(), ends_line);
-        whole = last == fresh.rend() ? 0 : held + (fresh.rend() - last);
+        const std::size_t last = std::string_view(buffer).substr(held).find_last_of("\r\n");
+        whole = last == std::string_view::npos ? 0 : held + last + 1;
       }
 
       const auto pieces = cut_into_pieces({offset, std::string_view(buffer).substr(0, whole)});
@@ -133,7 +134,7 @@ void scan_pieces(const Communicator& comm, Input& input, Offset start,
       count += pieces.size();
       offset += static_cast<Offset>(whole);
       held = buffer.size() - whole;
-      std::shift_left(buffer.begin(), buffer.end(), static_cast<std::ptrdiff_t>(whole));
+      std::memmove(buffer.data(), &buffer[whole], held);
     }
   });
 }

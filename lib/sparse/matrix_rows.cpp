@@ -16,7 +16,7 @@ bool sort_row(std::span<GlobalIndex> columns, std::span<T> values,
   if (std::ranges::adjacent_find(columns, std::greater_equal()) == columns.end()) return false;
   order.clear();
   for (const GlobalIndex column : columns) order.emplace_back(column, order.size());
-  std::sort(order.begin(), order.end());
+  std::ranges::sort(order);
   unsorted.assign(values.begin(), values.end());
   for (std::size_t k = 0; k < order.size(); ++k) {
     columns[k] = order[k].first;

@@ -68,7 +68,7 @@ def forget(path: Path) -> None:
 
 
 def measure(program: str, path: Path, ranks: int, threads: int, cold: bool = False) -> Cost:
-    """The best of three runs."""
+    """The run of three that took the least CPU time."""
     launcher = ["mpirun", "-n", str(ranks), "--bind-to", "none"] if ranks > 1 else []
     command = [*launcher, sys.executable, __file__, "--rank", program, "info", str(path)]
     costs = []
@@ -80,7 +80,7 @@ def measure(program: str, path: Path, ranks: int, threads: int, cold: bool = Fal
         )
         walls, cpus, peaks = zip(*map(json.loads, printed.splitlines()), strict=True)
         costs.append(Cost(max(walls), sum(cpus), max(peaks)))
-    return min(costs, key=lambda cost: cost.wall)
+    return min(costs, key=lambda cost: cost.cpu)
 
 
 def report(title: str, program: str, path: Path, rank_counts: list[int]) -> None:

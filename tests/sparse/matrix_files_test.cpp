@@ -183,6 +183,7 @@ TEST_F(MatrixFiles, WholeTokensAreParsed) {
                                 "2 2 4\n1 1 2147483648\n1\t2\t.45\n+2 1 +1\n2 2 1.5D+03 % c\n")),
               ElementsAre(2147483648.0, 0.45, 1, 1500));
   EXPECT_THAT(refusal_of(general("2 2 1\n1 1-1\n")), HasSubstr("a.mtx:3: expected"));
+  EXPECT_THAT(refusal_of(general("2 2 1\n1 1 2x\n")), HasSubstr("a.mtx:3: the value is \"2x\""));
   EXPECT_THAT(refusal_of(general("2 2 1\n1 18446744073709551617 1\n")),
               HasSubstr("a.mtx:3: the column"));
 }

@@ -11,6 +11,7 @@ target_sources(sparsec_sparse PRIVATE
   hdf5_matrix_reader.cpp
   hdf5_matrix_writer.cpp
   load_system.cpp
+  market_entry.cpp
   market_header.cpp
   market_reader.cpp
   matrix_file.cpp

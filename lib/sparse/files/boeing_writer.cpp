@@ -39,7 +39,8 @@ class CardWriter {
 
  private:
   void end_field() {
-    if (++next_ % per_card_ == 0 || next_ == size_) text_ += '\n';
+    ++next_;
+    if (next_ % per_card_ == 0 || next_ == size_) text_ += '\n';
   }
 
   GlobalIndex width_;

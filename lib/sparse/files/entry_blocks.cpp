@@ -31,10 +31,10 @@ void refuse_both_triangles(const EntryShape& shape, std::span<const EntryBlock> 
       if (row < column) above.emplace_back(row, column);
     }
   }
-  std::sort(above.begin(), above.end());
+  std::ranges::sort(above);
   for (const EntryBlock& block : blocks) {
     for (const auto [row, column] : block.places) {
-      if (!std::binary_search(above.begin(), above.end(), std::pair(column, row))) continue;
+      if (!std::ranges::binary_search(above, std::pair(column, row))) continue;
       throw input_error(
           "{0}: the header says that one triangle is stored, but entries are given in both, such "
           "as ({1}, {2}) and ({2}, {1}); if the file holds the whole matrix, call it \"general\"",
@@ -102,8 +102,10 @@ void sort_into_rows(const EntryShape& shape, std::span<EntryBlock> blocks, Store
   std::size_t count = 0;
   for (std::size_t& start : next) count += std::exchange(start, count);
 
-  allocate(stored.columns, count);
-  stored.values = Values::with_size(count, shape.complex);
+  // Not on large pages: small ones can be those that the blocks have just given back.
+  stored.columns.resize(count);
+  stored.values.complex = shape.complex;
+  stored.values.resize(count);
   const auto put = [&](GlobalIndex row, GlobalIndex column, Complex value) {
     const std::size_t entry = next[row - own.begin]++;
     stored.columns[entry] = column;

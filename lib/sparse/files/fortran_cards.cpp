@@ -9,6 +9,9 @@
 namespace sparsec {
 namespace {
 
+/// Of any number in a format; it keeps their products from overflowing.
+constexpr int largest = 10000;
+
 std::string without_blanks(std::string_view text) {
   std::string squeezed = lower_case(text);
   std::erase_if(squeezed, [](char c) { return c == ' ' || c == '\t'; });
@@ -20,6 +23,20 @@ int take_number(std::string_view& text, int otherwise) {
   const char* const end = std::to_address(text.end());
   text = {std::from_chars(std::to_address(text.begin()), end, otherwise).ptr, end};
   return otherwise;
+}
+
+/// `rest` is what follows the field's letter, such as "20.12)" or "s25.16e3))".
+std::optional<FortranFormat> with_field(FortranFormat format, char letter, std::string_view rest) {
+  if (std::string_view("iedfg").find(letter) == std::string_view::npos) return std::nullopt;
+  if (rest.starts_with('s') || rest.starts_with('n')) rest.remove_prefix(1);
+  const int width = take_number(rest, 0);
+  if (rest.starts_with('.')) rest.remove_prefix(1);
+  const int decimals = take_number(rest, 0);
+  if (width < 1 || width > largest || decimals < 0 || decimals > largest) return std::nullopt;
+  format.width += width;
+  format.decimals = letter == 'i' ? 0 : decimals;
+  const bool is_all = rest.find_first_not_of("e0123456789)") == std::string_view::npos;
+  return is_all ? std::optional(format) : std::nullopt;
 }
 
 /// Some programs declare one width and write another. Their fields are set off by blanks, so a card
@@ -44,13 +61,12 @@ void split_card(std::string_view card, const FortranFormat& format, std::size_t 
 }  // namespace
 
 std::optional<FortranFormat> FortranFormat::parse(std::string_view text) {
-  constexpr int largest = 10000;
   const std::string squeezed = without_blanks(text);
   std::string_view rest = squeezed;
   FortranFormat format;
   while (!rest.empty()) {
     const int count = take_number(rest, 1);
-    if (rest.empty() || std::abs(count) > largest) return std::nullopt;
+    if (rest.empty() || count > largest || count < -largest) return std::nullopt;
     const char letter = rest.front();
     rest.remove_prefix(1);
     if (letter == 'p') {
@@ -64,17 +80,7 @@ std::optional<FortranFormat> FortranFormat::parse(std::string_view text) {
     }
     format.per_card *= count;
     if (letter == '(' || letter == ',') continue;
-    if (std::string_view("iedfg").find(letter) == std::string_view::npos) return std::nullopt;
-
-    if (rest.starts_with('s') || rest.starts_with('n')) rest.remove_prefix(1);
-    const int width = take_number(rest, 0);
-    if (rest.starts_with('.')) rest.remove_prefix(1);
-    const int decimals = take_number(rest, 0);
-    if (width < 1 || width > largest || decimals < 0 || decimals > largest) return std::nullopt;
-    format.width += width;
-    format.decimals = letter == 'i' ? 0 : decimals;
-    const bool is_all = rest.find_first_not_of("e0123456789)") == std::string_view::npos;
-    return is_all ? std::optional(format) : std::nullopt;
+    return with_field(format, letter, rest);
   }
   return std::nullopt;
 }

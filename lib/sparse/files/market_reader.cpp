@@ -1,109 +1,22 @@
 // Matrix Market files. Each rank parses its share of the lines, then sends the entries to the ranks
 // that own their rows.
-#include <array>
-#include <charconv>
-
 #include "core/text.hpp"
 #include "io/text_file.hpp"
 #include "io/text_scan.hpp"
-#include "sparse/files/market_header.hpp"
+#include "sparse/files/market_entry.hpp"
 #include "sparse/files/readers.hpp"
 
 namespace sparsec {
 namespace {
-
-struct ParsedEntry {
-  Place place{0, 0};
-  std::array<double, 2> parts{1, 0};
-};
-
-/// Takes an entry that is written the usual way, in one pass over its bytes. It gives up on
-/// anything else, right or wrong, and leaves that to parse_entry.
-class QuickParser {
- public:
-  explicit QuickParser(std::string_view text)
-      : at_(std::to_address(text.begin())), end_(std::to_address(text.end())) {}
-
-  std::string_view rest() const { return {at_, end_}; }
-
-  bool take(const MarketHeader& header, ParsedEntry& entry) {
-    return index(header.rows, entry.place.row) &&
-           (header.vector || index(header.columns, entry.place.column)) &&
-           (header.field == ValueKind::pattern || number(entry.parts[0])) &&
-           (header.field != ValueKind::complex || number(entry.parts[1])) && line_end();
-  }
-
- private:
-  bool skip_blanks() {
-    const char* const start = at_;
-    while (at_ != end_ && (*at_ == ' ' || *at_ == '\t')) ++at_;
-    return at_ != start;
-  }
-
-  bool index(GlobalIndex limit, GlobalIndex& result) {
-    constexpr std::ptrdiff_t safe_digits = 18;
-    skip_blanks();
-    const char* const start = at_;
-    std::uint64_t value = 0;
-    for (; at_ != end_ && *at_ >= '0' && *at_ <= '9'; ++at_) value = 10 * value + (*at_ - '0');
-    result = static_cast<GlobalIndex>(value - 1);
-    return at_ - start <= safe_digits && result >= 0 && result < limit;
-  }
-
-  bool number(double& result) {
-    if (!skip_blanks()) return false;
-    const auto [end, problem] = std::from_chars(at_, end_, result);
-    at_ = end;
-    return problem == std::errc{} && std::isfinite(result);
-  }
-
-  bool line_end() {
-    skip_blanks();
-    const char* const start = at_;
-    while (at_ != end_ && (*at_ == '\n' || *at_ == '\r')) ++at_;
-    return at_ != start;
-  }
-
-  const char* at_;
-  const char* end_;
-};
-
-GlobalIndex parse_index(std::string_view word, std::string_view what, GlobalIndex limit) {
-  const auto index = parse_integer(word);
-  if (!index) throw TextFault(word, "the {} is {}, not a whole number", what, in_quotes(word));
-  if (*index < 1 || *index > limit) {
-    throw TextFault(word, "{} {} is not between 1 and {}{}", what, *index, limit,
-                    *index == 0 ? "; Matrix Market counts from 1" : "");
-  }
-  return *index - 1;
-}
-
-ParsedEntry parse_entry(const MarketHeader& header, std::string_view line) {
-  const bool pattern = header.field == ValueKind::pattern;
-  std::string_view rest = line;
-  const std::string_view row = take_word(rest);
-  const std::string_view column = header.vector ? "1" : take_word(rest);
-  const std::string_view real = pattern ? "1" : take_word(rest);
-  const std::string_view imaginary = header.complex() ? take_word(rest) : "0";
-  const std::string_view surplus = take_word(rest);
-  if (column.empty() || real.empty() || imaginary.empty() ||
-      !(surplus.empty() || is_comment(surplus))) {
-    const std::string_view value = header.complex() ? " real imaginary" : " value";
-    throw TextFault(line, "expected \"row{}{}\", but found {}", header.vector ? "" : " column",
-                    pattern ? "" : value, in_quotes(line));
-  }
-  return {{parse_index(row, "row", header.rows), parse_index(column, "column", header.columns)},
-          {finite_number(real), finite_number(imaginary)}};
-}
 
 /// Calls use(entry, at) for each entry. Those of an array have no place yet.
 template <class Use>
 void for_each_entry(const MarketHeader& header, std::string_view text, const Use& use) {
   while (!text.empty()) {
     ParsedEntry entry;
-    if (QuickParser quick(text); !header.dense && quick.take(header, entry)) {
+    if (const std::size_t length = header.dense ? 0 : parse_usual_entry(header, text, entry)) {
       use(entry, text);
-      text = quick.rest();
+      text.remove_prefix(length);
       continue;
     }
     const auto line = take_data_line(text);

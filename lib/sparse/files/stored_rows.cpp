@@ -25,8 +25,8 @@ void prefer_large_pages(std::span<std::byte> bytes) {
 
 Values Values::with_size(std::size_t size, bool complex) {
   Values values{complex};
-  allocate(values.reals, complex ? 0 : size);
-  allocate(values.complexes, complex ? size : 0);
+  values.resize(size);
+  prefer_large_pages(std::as_writable_bytes(values.numbers()));
   return values;
 }
 
@@ -78,8 +78,7 @@ void StoredRows::make_compressed() {
     }
     row_starts.push_back(columns.size());
   }
-  values.reals.resize(values.complex ? 0 : columns.size());
-  values.complexes.resize(values.complex ? columns.size() : 0);
+  values.resize(columns.size());
 }
 
 std::string StoredRows::place_of(std::size_t entry) const {

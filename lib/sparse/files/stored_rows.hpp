@@ -34,6 +34,7 @@ struct Values {
   /// The values are not set.
   static Values with_size(std::size_t size, bool complex);
 
+  void resize(std::size_t size) { complex ? complexes.resize(size) : reals.resize(size); }
   std::size_t size() const { return complex ? complexes.size() : reals.size(); }
   std::size_t parts() const { return complex ? 2 : 1; }
 
