@@ -105,15 +105,19 @@ HWY_INLINE void multiply_inner_slice(const SliceJob<T, DiaView>& job, std::size_
   const In<LocalIndex> diagonals = job.matrix->diagonals;
   const T* values = &job.matrix->values[first * diagonals.size()];
   const T* const x = job.x[k].data();
+  constexpr std::size_t near_rows = 1024;
   const std::size_t shift = first - (job.y.length() - 1);
   const std::size_t next_slice = job.x.count() > 1 ? diagonals.size() * slice_rows : 0;
   Turns turns(k, job.x.count());
   SliceSums<T> sums;
   for (std::size_t step = 0; step < diagonals.size(); ++step, values += slice_rows) {
     if (turns.has(step)) prefetch_ahead(values + next_slice, slice_rows);
-    sums.add(values, x + (shift + diagonals[step]));
+    const T* const run = x + (shift + diagonals[step]);
+    sums.add(values, run);
+    // A diagonal with no near one ahead of it is the first to meet its part of x.
+    if (step + 1 == diagonals.size() || diagonals[step + 1] - diagonals[step] > near_rows)
+      prefetch_ahead(run, slice_rows);
   }
-  prefetch_ahead(x + (shift + diagonals.back()), slice_rows);
   prefetch_ahead(&job.y[k][first], slice_rows);
   sums.store(&job.y[k][first]);
 }

@@ -34,7 +34,7 @@ class RunFolder {
   std::vector<Path> files_in_the_way(const RunPlan& plan) const;
   void open_diagnostics(const RunPlan& plan);
   void append_on_root(const std::string& text);
-  /// A solver that falls back on another choice changes the settings on the way.
+  /// A solve resolves "auto" only at its end.
   Record record() const { return record_of(*comm_, *workplace_->settings, identity_); }
   std::string summary_json(const Outcome& outcome) const;
 

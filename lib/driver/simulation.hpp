@@ -70,6 +70,9 @@ class Simulation {
   /// Lists all that is needed to go on from here.
   virtual void fields(Archive& archive) = 0;
 
+  /// Brings what the summary says up to date. It follows the checkpoint of a run that was stopped.
+  virtual void take_stock() {}
+
   /// Measures and writes the final result. It follows the last checkpoint, so that a run which is
   /// extended later goes on as if it had never ended.
   virtual Outcome finish(Diagnostics& diagnostics) = 0;

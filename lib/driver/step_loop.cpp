@@ -51,6 +51,7 @@ class StepLoop {
     }
     folder_->write_checkpoint(diagnostics_);
     stops_.acknowledge(stop);
+    if (stop != Stop::none) simulation_->take_stock();
     Outcome outcome = stop == Stop::none ? simulation_->finish(diagnostics_) : outcome_of(stop);
     folder_->append_rows(diagnostics_);
     folder_->write_summary(outcome);

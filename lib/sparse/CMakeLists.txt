@@ -13,6 +13,7 @@ sparsec_layer(sparse
     scaling.cpp
     solver/attempt.cpp
     solver/failure.cpp
+    solver/options.cpp
     solver/referee.cpp
     solver/solver.cpp
     solver/strategy.cpp

@@ -76,10 +76,6 @@ def test_an_error_on_any_ranks_ends_them_all_with_one_message(failing):
         ("formats/a2.mtx", "a2.mtx:9: row 0"),
         ("formats/e05r0000.mtx", "declares only 5929"),
         ("formats/a0.mtx", "0 by 0"),
-        ("formats/matrix_coordinate_real_general.mtx.gz", "gunzip"),
-        ("matrices/young1c.mtx", "complex"),
-        ("matrices/big.rua", "Harwell-Boeing"),
-        ("matrices/rdb200.petsc", "binary"),
     ],
 )
 def test_published_files_that_cannot_be_solved_say_why(data, name, expected):

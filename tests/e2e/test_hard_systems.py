@@ -135,3 +135,39 @@ def test_one_triangle_under_a_general_banner_is_explained():
     path = save([[2, 0], [1, 2]])
     assert "banner" in the_error(sparsec("solve", path, "--method=cg", code=2))
     assert "banner" in solve(path)[2]
+
+
+def test_a_slightly_inconsistent_system_is_called_singular_and_its_x_does_not_run_away():
+    line = laplacian(30) - scipy.sparse.diags([1.0] + [0] * 28 + [1])
+    b = np.sin(np.arange(900))
+    np.savetxt("b.txt", b - b.mean() + 1e-3)
+    path = save(0.7 * scipy.sparse.kronsum(line, line))
+    assert "singular" in solve(path, "--rhs=b.txt", code=3)[0]["reason"]
+    assert abs(solve(path, "--rhs=b.txt", "--rtol=2e-3")[1]).max() < 1e3
+
+
+def test_huge_symmetric_entries_do_not_hide_that_the_rest_is_not():
+    skew = scipy.sparse.diags([-2, 1, 2], [-1, 0, 1], shape=(50, 50))
+    report, _, _ = solve(save(scipy.sparse.block_diag([skew, 1e14 * laplacian(4)])))
+    assert report["auto"].startswith("the matrix is not symmetric")
+
+
+def test_auto_factors_first_only_where_that_is_quick():
+    rng = np.random.default_rng(1)
+    edges = scipy.sparse.coo_matrix(
+        (np.ones(60000), rng.integers(0, 12000, (2, 60000))), shape=(12000, 12000)
+    )
+    matrix = scipy.sparse.block_diag(
+        [edges + edges.T + 30 * scipy.sparse.eye(12000), [[0, 1], [1, 0]]]
+    )
+    assert solve(save(matrix))[0]["method"] == "minres"
+
+
+@pytest.mark.parametrize(
+    ("entry", "b", "precision", "code"),
+    [(1, 1e-50, "single", 2), (1e20, 1e-24, "single", 1), (1e200, 1e-120, "double", 1)],
+)
+def test_values_that_underflow_are_no_success(entry, b, precision, code):
+    np.savetxt("b.txt", [b] * 5)
+    flags = ["--rhs=b.txt", f"--set=matrix.precision={precision}"]
+    assert "too small" in the_error(sparsec("solve", save(entry * laplacian(5)), *flags, code=code))

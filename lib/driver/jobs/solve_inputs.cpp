@@ -33,8 +33,7 @@ double carried_vectors(const Settings& settings) {
 
 /// The peak: the matrix as it was read, as CSR and in its final format, and the vectors.
 double memory_per_rank(const Settings& settings, SystemSize size, int ranks) {
-  const double per_entry =
-      std::max(14 + 3 * size.scalar_bytes, settings.has("matrix.file") ? 48.0 : 0);
+  const double per_entry = 14 + 3 * size.scalar_bytes;
   const double per_row = 40 + (carried_vectors(settings) + 7) * size.vectors * size.scalar_bytes;
   return (size.nonzeros * per_entry + size.rows * per_row) / ranks;
 }

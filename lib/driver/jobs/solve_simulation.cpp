@@ -40,7 +40,6 @@ class SolveSimulation final : public Simulation {
       throw workplace.settings->error("solver.method", "{}", solver_.failure());
     }
     workplace.settings->resolve("matrix.format", solver_.format_name());
-    resolve_choice();
     const std::size_t count = solver_.referee().best_x().count();
     workplace.log->info(
         "{}, {} as {}{}: {}, to a residual of {:.3g}", counted(solver_.facts().rows, "row"),
@@ -61,7 +60,6 @@ class SolveSimulation final : public Simulation {
       residual_ = residual;
       if (diagnostics.due(++iteration)) diagnostics.add_row(iteration, 0, {residual});
     }
-    resolve_choice();
     return std::ssize(residuals);
   }
 
@@ -76,16 +74,22 @@ class SolveSimulation final : public Simulation {
     archive.value("first_residual", first_residual_);
   }
 
+  void take_stock() override { solver_.settle(); }
+
   Outcome finish(Diagnostics& diagnostics) override {
     solver_.settle();
     finished_ = true;
     condition_ = solver_.condition_estimate();
     if (!diagnostics.due(step())) diagnostics.add_row(step(), 0, {residual_});
+    const DenseRows<T> x = solver_.solution();
     if (const auto& path = workplace_.solution_file) {
       const ScopedTimer timer(workplace_.seconds->output);
-      write_vectors(*workplace_.comm, *path, vector_format_of(*path), solver_.solution());
+      write_vectors(*workplace_.comm, *path, vector_format_of(*path), x);
     }
-    if (solver_.status() == SolverStatus::converged) return {"complete", "converged"};
+    if (solver_.status() == SolverStatus::converged) {
+      resolve_choice();
+      return {"complete", "converged"};
+    }
     if (solver_.referee().worst().plain == first_residual_) {
       workplace_.log->note(
           "no iterate that was checked beat the first guess, so that is the best x");
@@ -128,6 +132,8 @@ class SolveSimulation final : public Simulation {
   }
 
  private:
+  /// Only for a choice that has proved good, since one that stands in resolved.toml never falls
+  /// back.
   void resolve_choice() {
     workplace_.settings->resolve("solver.method", solver_.strategy().current().method);
     workplace_.settings->resolve("solver.preconditioner",

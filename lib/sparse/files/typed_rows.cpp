@@ -5,6 +5,25 @@
 namespace sparsec {
 namespace {
 
+/// Tiny values beside ordinary ones may vanish. But if the largest is tiny too, they matter.
+void refuse_underflow(const Communicator& comm, std::span<const double> values,
+                      std::string_view place) {
+  constexpr double least = std::numeric_limits<float>::min();
+  double largest = 0;
+  bool any_lost = false;
+  for (const double value : values) {
+    largest = std::max(largest, std::abs(value));
+    any_lost = any_lost || (value != 0 && std::abs(value) < least);
+  }
+  largest = comm.max(largest);
+  if (comm.any(any_lost) && largest * std::numeric_limits<float>::epsilon() < least) {
+    throw input_error(
+        "{}: the values, which reach only {:.1e}, are too small for single precision; set "
+        "matrix.precision = \"double\"",
+        place, largest);
+  }
+}
+
 template <class T>
 HostArray<T> take_values(const Communicator& comm, StoredRows& stored, std::string_view place) {
   Values& values = stored.values;
@@ -23,6 +42,7 @@ HostArray<T> take_values(const Communicator& comm, StoredRows& stored, std::stri
           "{}: {} in {} is too large for single precision; set matrix.precision = \"double\"",
           place, *large, stored.place_of(large - values.reals.begin()));
     });
+    refuse_underflow(comm, values.reals, place);
   }
   if constexpr (std::is_same_v<T, double>) {
     return std::move(values.reals);

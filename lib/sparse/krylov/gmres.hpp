@@ -67,6 +67,7 @@ class Gmres final : public Method<T> {
     archive.list<double>("gmres_dense", dense_);
     const std::size_t steps = std::ranges::max(in_.queue.fetch(steps_));
     const std::size_t in_use = std::min(steps + 1, in_.restart) * count_;
+    saved.vectors("x_at_restart", in_.x);
     saved.vectors("v", v_);
     saved.vectors("basis", basis_, in_use);
     saved.vectors("directions", directions_, in_use);

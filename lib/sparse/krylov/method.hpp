@@ -50,7 +50,7 @@ class Method {
   /// The present approximation. It is good until the next iteration.
   virtual const Vectors<T>& iterate() = 0;
 
-  /// All that the recurrence carries from one iteration to the next, except x.
+  /// All that the recurrence carries from one iteration to the next, except the iterate.
   virtual void fields(const VectorArchive<T>& saved) = 0;
 
   /// After so many iterations without progress, none is to be expected.

@@ -9,6 +9,9 @@ using kernels::Halt;
 
 constexpr std::int64_t most_idle_starts = 3;
 
+/// After a miss the goal is set this much lower than seems needed, to leave room for rounding.
+constexpr double margin_after_miss = 3;
+
 /// One run of a recurrence cannot gain more digits than the type has.
 template <class T>
 constexpr double most_gain = 4 * std::numeric_limits<RealOf<T>>::epsilon();
@@ -119,47 +122,69 @@ void Attempt<T>::audit() {
 
 template <class T>
 void Attempt<T>::look() {
-  const Vectors<T>& iterate = method_->iterate();
-  const std::vector<Residuals> judged = in_.referee.judge(iterate, r_);
+  const Vectors<T>& x = method_->iterate();
+  const std::vector<Residuals> judged = in_.referee.judge(x, r_);
   const auto halts = in_.queue.fetch(progress_.halts.flags);
   const auto tracks = in_.queue.on_host(read_write(progress_.tracks));
+  std::vector<double> sizes;
   bool must_restart = false;
   double worst = 0;
   for (std::size_t k = 0; k < standings_.size(); ++k) {
-    Standing& standing = standings_[k];
-    worst = std::max(worst, standing.status == SolverStatus::running ? judged[k].plain
-                                                                     : in_.referee.best(k).plain);
-    if (standing.status != SolverStatus::running || in_.referee.satisfied(k)) continue;
-    const double floor = most_gain<T> * standing.first_estimate;
-    const double score = judged[k].score;
-    if (halts[k] == Halt::reached_goal && tracks[k].estimate > floor &&
-        score < standing.last_score / 2) {
-      tracks[k].goal = std::max(tracks[k].estimate * in_.referee.target(k) / score / 2, floor);
-      standing.last_score = score;
-    } else {
-      count_restart(k, halts[k], score);
-      must_restart = must_restart || standing.status == SolverStatus::running;
+    const bool is_running = standings_[k].status == SolverStatus::running;
+    worst = std::max(worst, is_running ? judged[k].plain : in_.referee.best(k).plain);
+    if (!is_running || in_.referee.satisfied(k)) continue;
+    if (halts[k] == Halt::reached_goal && can_go_on(k, tracks[k], judged[k].score)) continue;
+    if (halts[k] != Halt::end_of_cycle || !std::isfinite(judged[k].score)) {
+      if (sizes.empty()) sizes = norms(in_.comm, in_.queue, x);
+      count_restart(k, halts[k], judged[k].score, sizes[k]);
     }
+    must_restart = must_restart || standings_[k].status == SolverStatus::running;
   }
   if (!batch_residuals_.empty() && std::isfinite(worst)) batch_residuals_.back() = worst;
-  if (!must_restart) return release();
-  copy(in_.queue, iterate, in_.x);
-  begin(judged, 4);
+  if (must_restart) {
+    copy(in_.queue, x, in_.x);
+    begin(judged, margin_after_miss);
+  } else {
+    release();
+  }
 }
 
 template <class T>
-void Attempt<T>::count_restart(std::size_t k, Halt halt, double score) {
-  if (halt == Halt::indefinite) return give_up(k, SolverStatus::indefinite);
-  if (!std::isfinite(score)) return give_up(k, SolverStatus::not_finite);
-  if (halt == Halt::end_of_cycle) return;
+bool Attempt<T>::can_go_on(std::size_t k, kernels::Track& track, double score) {
   Standing& standing = standings_[k];
-  if (score < standing.score_to_halve / 2) {
-    standing.score_to_halve = score;
-    standing.idle_starts = 0;
-  } else if (++standing.idle_starts == most_idle_starts) {
-    const SolverStatus trouble =
-        halt == Halt::breakdown ? SolverStatus::breakdown : SolverStatus::not_finite;
-    give_up(k, halt == Halt::reached_goal ? SolverStatus::stagnated : trouble);
+  const double floor = most_gain<T> * standing.first_estimate;
+  if (track.estimate <= floor || score >= standing.last_score / 2) return false;
+  track.goal = std::max(track.estimate * in_.referee.target(k) / score / margin_after_miss, floor);
+  standing.last_score = score;
+  return true;
+}
+
+template <class T>
+void Attempt<T>::count_restart(std::size_t k, Halt halt, double score, double size) {
+  Standing& standing = standings_[k];
+  if (halt == Halt::indefinite) {
+    give_up(k, SolverStatus::indefinite);
+  } else if (!std::isfinite(score)) {
+    give_up(k, SolverStatus::not_finite);
+  } else if (score < standing.score_to_halve / 2) {
+    standing = {.score_to_halve = score, .size_then = size};
+  } else if (++standing.idle_starts < most_idle_starts) {
+    return;
+  } else if (halt != Halt::reached_goal) {
+    give_up(k, halt == Halt::breakdown ? SolverStatus::breakdown : SolverStatus::not_finite);
+  } else if (std::abs(size - standing.size_then) > standing.size_then / 4 &&
+             score > 1000 * most_gain<T>) {
+    // x moves far while its residual stays, so it moves along a null vector.
+    standing.status = SolverStatus::singular;
+  } else {
+    give_up(k, SolverStatus::stagnated);
+  }
+}
+
+template <class T>
+void Attempt<T>::abandon() {
+  for (Standing& standing : standings_) {
+    if (standing.status == SolverStatus::running) standing.status = SolverStatus::too_slow;
   }
 }
 

@@ -42,6 +42,11 @@ class Attempt {
   /// Has the referee judge the present iterate.
   void audit();
 
+  /// Ends the recurrences that are still running, as too slow.
+  void abandon();
+
+  const Vectors<T>& iterate() { return method_->iterate(); }
+
   /// While any right-hand side is running, that; then the first failure, if there is one.
   SolverStatus status() const;
   std::int64_t iteration() const { return iteration_; }
@@ -61,6 +66,7 @@ class Attempt {
     SolverStatus status = SolverStatus::running;
     std::int64_t idle_starts = 0;  ///< in a row, that did not halve the score
     double score_to_halve = HUGE_VAL;
+    double size_then = 0;          ///< of x, when it had that score
     double last_score = HUGE_VAL;  ///< at the latest start or miss
     double first_estimate = 0;     ///< at the latest start
   };
@@ -70,7 +76,9 @@ class Attempt {
   /// Once all recurrences have halted, decides how each goes on.
   void look();
   void begin(std::span<const Residuals> judged, double margin);
-  void count_restart(std::size_t k, kernels::Halt halt, double score);
+  /// After a miss, lowers the goal if the recurrence still follows the true residual.
+  bool can_go_on(std::size_t k, kernels::Track& track, double score);
+  void count_restart(std::size_t k, kernels::Halt halt, double score, double size);
   void keep_pace();
   void give_up(std::size_t k, SolverStatus status);
   /// Lets the recurrences run that are still needed.

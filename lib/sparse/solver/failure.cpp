@@ -1,9 +1,5 @@
 #include "sparse/solver/failure.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 #include "core/text.hpp"
 
 namespace sparsec {
@@ -39,38 +35,31 @@ std::string advice_on(const Failure& failure, const Strategy& strategy, const Ma
   if ((method == "cg" || method == "minres") && !facts.symmetric()) {
     return fmt::format(". The matrix is not symmetric, which {} needs", method);
   }
-  std::string advice;
-  if (facts.zero_diagonal && preconditioner != "none")
-    advice = fmt::format(". The diagonal is zero in row {}, which {} takes badly",
-                         *facts.zero_diagonal + 1, preconditioner);
   if (strategy.is_free())
-    return advice + (failure.status == running
-                         ? ""
-                         : ". The matrix may be singular, with b outside its range");
-  return advice + ". Try \"auto\" for solver.method and solver.preconditioner";
+    return failure.status == running ? ""
+                                     : ". The matrix may be singular, with b outside its range";
+  constexpr std::string_view advice = R"(Try "auto" for solver.method and solver.preconditioner)";
+  if (!facts.zero_diagonal || preconditioner == "none") return fmt::format(". {}", advice);
+  return fmt::format(". The diagonal is zero in row {}, which {} takes badly. {}",
+                     *facts.zero_diagonal + 1, preconditioner, advice);
 }
 
 }  // namespace
 
 std::string explain(const Failure& failure, const Strategy& strategy, const MatrixFacts& facts) {
-  const auto& trials = strategy.trials();
-  const auto any_trial = [&](const auto& holds) {
-    return holds(Strategy::Trial{strategy.current(), failure.status}) ||
-           std::ranges::any_of(trials, holds);
-  };
-  if (any_trial([](const Strategy::Trial& trial) { return trial.status == out_of_reach; })) {
+  const bool is_direct = strategy.current().method == "direct" && failure.status != too_large &&
+                         failure.status != running;
+  if (failure.status == out_of_reach ||
+      (strategy.has_seen(out_of_reach) && !strategy.has_seen(singular))) {
     return fmt::format(
         "the tolerance {:.3g} is out of reach: rounding errors keep the residual at {:.1e}; raise "
         "solver.rtol",
         failure.target, failure.score);
   }
-  if (any_trial([](const Strategy::Trial& trial) {
-        return trial.choice.method == "direct" && trial.status != too_large &&
-               trial.status != running;
-      })) {
+  if (failure.status == singular || is_direct || strategy.lu_has_failed()) {
     return fmt::format(
-        "even a direct solve leaves a residual of {:.1e}: the matrix is singular to working "
-        "precision, and b is not in its range",
+        "the matrix is singular to working precision, and the residual stays at {:.1e}; b may lie "
+        "outside its range",
         failure.score);
   }
   return cause_of(failure, strategy.current()) + advice_on(failure, strategy, facts);

@@ -50,4 +50,10 @@ enum class SolverStatus : std::int64_t {
   too_large = 10,
 };
 
+/// Such as "cg with jacobi".
+std::string describe(const SolverChoice& choice);
+
+/// A few words that follow a choice's name, such as "broke down".
+std::string_view describe(SolverStatus status);
+
 }  // namespace sparsec

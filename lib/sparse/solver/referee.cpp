@@ -1,6 +1,7 @@
 #include "sparse/solver/referee.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numbers>
 
 namespace sparsec {
@@ -19,19 +20,25 @@ void multiply_each(DenseRows<T>& rows, const Factor& factor) {
 
 template <class T>
 Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, Scaling scaling,
-                    DenseRows<T> rhs, Tolerance tolerance)
+                    DenseRows<T> rhs, Tolerance tolerance, bool is_rounded)
     : comm_(&comm),
       queue_(&queue),
       matrix_(&matrix),
       scaling_(std::move(scaling)),
       both_norms_(tolerance.both_norms),
+      // The entries' errors are of the size of the products', but alike in a stencil, where they
+      // add up.
+      noise_factor_(is_rounded ? 3 : 1),
       best_x_(rhs.size(), rhs.width),
       best_(rhs.width) {
   std::vector<double> largest(rhs.width);
   std::vector<double> weights = std::move(scaling_.row_maxima);
   for (std::size_t i = 0; i < rhs.size(); ++i) {
-    for (std::size_t k = 0; k < rhs.width; ++k)
-      largest[k] = std::max(largest[k], scaling_.of_row(i) * magnitude(rhs(i, k)));
+    for (std::size_t k = 0; k < rhs.width; ++k) {
+      // Never zero for a b that is not, so that an underflow here is caught below.
+      const double least = rhs(i, k) == T{} ? 0 : std::numeric_limits<double>::denorm_min();
+      largest[k] = std::max({largest[k], least, scaling_.of_row(i) * magnitude(rhs(i, k))});
+    }
     weights[i] = 1 / (weights[i] * scaling_.of_row(i));
   }
   queue.assign(scaled_weights_, weights);
@@ -89,7 +96,7 @@ std::vector<Residuals> Referee<T>::judge(const Vectors<T>& x, Vectors<T>& r) {
     // A solver fits x to this very product's rounding, so the residual that it shows may flatter x.
     if (all[k].score <= target(k) && !satisfied(k)) {
       if (noise.empty()) noise = rounding_noise(x, r);
-      all[k].score = std::hypot(all[k].score, noise[k].score);
+      all[k].score = std::hypot(all[k].score, noise_factor_ * noise[k].score);
     }
     if (all[k].score < best_[k].score && !satisfied(k)) {
       best_[k] = all[k];
@@ -156,27 +163,36 @@ Residuals Referee<T>::worst() const {
 }
 
 template <class T>
-void Referee<T>::solution_field(const VectorArchive<T>& saved, const std::string& name,
-                                Vectors<T>& x) const {
-  if (saved.archive.restoring()) {
-    copy(*queue_, from_user(saved.rows(name, {x.count()})), x);
-  } else {
-    saved.rows(name, to_user(x));
+DenseRows<T> Referee<T>::solution() {
+  DenseRows<T> x = to_user(best_x_);
+  const auto is_ordinary = [](T value) { return std::isnormal(magnitude(value)); };
+  if (!comm_->any(!std::ranges::all_of(x.values, is_ordinary))) return x;
+
+  // Some values may have lost digits at the ends of the type's range.
+  Vectors<T> r(best_x_.shape());
+  form_residual(from_user(x), r);
+  const std::vector<Residuals> kept = measure(r);
+  for (std::size_t k = 0; k < kept.size(); ++k) {
+    if (kept[k].score <= (satisfied(k) ? target(k) : std::numeric_limits<double>::max())) continue;
+    throw run_error("the solution is too large or too small for {} precision; rescale b",
+                    sizeof(RealOf<T>) == 4 ? "single" : "double");
   }
+  return x;
 }
 
 template <class T>
 void Referee<T>::fields(const VectorArchive<T>& saved, bool same_terms) {
   Archive& archive = saved.archive;
-  if (same_terms) {
-    solution_field(saved, "best_x", best_x_);
-    archive.list<double>("best_residuals", best_);
+  if (!archive.restoring()) {
+    saved.rows("best_x", to_user(best_x_));
+  } else if (same_terms) {
+    best_x_ = from_user(saved.rows("best_x", {best_x_.count()}));
+  } else {
+    Vectors<T> r(best_x_.shape());
+    judge(from_user(saved.rows("best_x", {best_x_.count()})), r);
     return;
   }
-  Vectors<T> x(best_x_.shape());
-  Vectors<T> r(best_x_.shape());
-  solution_field(saved, "best_x", x);
-  judge(x, r);
+  archive.list<double>("best_residuals", best_);
 }
 
 #define SPARSEC_INSTANTIATE(T) template class Referee<T>;

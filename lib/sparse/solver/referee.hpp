@@ -26,8 +26,9 @@ struct Residuals {
 template <class T>
 class Referee {
  public:
+  /// `is_rounded`: the matrix differs from the user's by rounding to T.
   Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, Scaling scaling,
-          DenseRows<T> rhs, Tolerance tolerance);
+          DenseRows<T> rhs, Tolerance tolerance, bool is_rounded);
 
   Vectors<T> from_user(DenseRows<T> x) const;
   DenseRows<T> to_user(const Vectors<T>& x) const;
@@ -47,8 +48,9 @@ class Referee {
   /// Whether the rounding of A x alone would explain the best iterate's score.
   bool is_at_rounding_level(std::size_t k);
 
-  /// Saves or restores a solution, in the user's units.
-  void solution_field(const VectorArchive<T>& saved, const std::string& name, Vectors<T>& x) const;
+  /// The best iterates in the user's units. Throws if T cannot hold them there.
+  DenseRows<T> solution();
+
   /// A restored best iterate is judged anew unless `same_terms`.
   void fields(const VectorArchive<T>& saved, bool same_terms);
 
@@ -70,6 +72,7 @@ class Referee {
   Matrix<T>* matrix_;
   Scaling scaling_;
   bool both_norms_;
+  double noise_factor_;
   std::vector<RightHandSide> sides_;
   Vectors<T> b_;
   Buffer<double> plain_weights_;  ///< these turn the solver's residual into the user's two

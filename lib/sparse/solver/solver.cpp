@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <bit>
+
 #include "core/text.hpp"
 #include "sparse/preconditioners/exact_lu.hpp"
 #include "sparse/solver/failure.hpp"
@@ -9,13 +11,15 @@
 namespace sparsec {
 namespace {
 
-/// "auto" takes on no factorisation that would keep one core for more than some minutes.
-constexpr double most_lu_flops = 1e12;
-
-/// A triangular solve runs on one thread, or on a GPU at a small part of its bandwidth.
-bool substitutes_slowly(const Communicator& comm, const Queue& queue,
-                        const SolverOptions& options) {
-  return options.sweeps == 0 && comm.any(queue.has_device() || omp_get_max_threads() > 4);
+/// Whether the values were probably rounded on their way to T. Those that came exactly, as the
+/// whole numbers of a stencil do, end in zeros.
+template <class T>
+bool was_rounded(const Communicator& comm, const MatrixRows<T>& matrix) {
+  if constexpr (std::is_same_v<T, float>) {
+    return comm.any(std::ranges::any_of(
+        matrix.values, [](float value) { return std::bit_cast<std::uint32_t>(value) % 256 != 0; }));
+  }
+  return false;
 }
 
 }  // namespace
@@ -32,10 +36,10 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
       rows_(std::move(system.matrix)),
       scaling_(scale_matrix()),
       matrix_(comm, queue, rows_, options_.format),
-      referee_(comm, queue, matrix_, std::move(scaling_), std::move(system.rhs),
-               options_.tolerance),
+      referee_(comm, queue, matrix_, std::move(scaling_), std::move(system.rhs), options_.tolerance,
+               was_rounded(comm, rows_)),
       x_(referee_.from_user(std::move(system.initial))),
-      strategy_(facts, options_.choice, substitutes_slowly(comm, queue, options_)) {
+      strategy_(facts_, options_.choice, costs()) {
   options_.restart = std::min(options_.restart, facts.rows);
   if (x_.count() * divide_up<std::size_t>(options_.restart, 8) > Vectors<T>::max_count) {
     throw input_error("{} are too many to solve at once; split them over several runs",
@@ -51,11 +55,24 @@ Scaling Solver<T>::scale_matrix() {
       facts_.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
   Scaling scaling = equilibrate(*comm_, rows_, options_.may_scale ? kind : ScalingKind::none);
   is_scaled_ = comm_->any(!scaling.rows.empty());
-  if (is_scaled_)
-    log_->info(
-        "the matrix is badly scaled, so it is equilibrated; the final residuals are those of the "
-        "given system");
+  if (!is_scaled_) return scaling;
+  log_->info(
+      "the matrix is badly scaled, so it is equilibrated; the final residuals are those of the "
+      "given system");
+  // A few huge entries that are symmetric may have hidden all the others.
+  if (facts_.symmetric()) facts_.asymmetry = examine(*comm_, rows_).asymmetry;
   return scaling;
+}
+
+template <class T>
+Strategy::Costs Solver<T>::costs() const {
+  const auto lu_flops = [this] {
+    const DirectCost cost = direct_cost(*comm_, rows_);
+    return cost.bytes <= options_.direct_memory ? cost.flops : HUGE_VAL;
+  };
+  // A triangular solve runs on one thread, or on a GPU at a small part of its bandwidth.
+  const bool has_idle_hardware = comm_->any(queue_->has_device() || omp_get_max_threads() > 4);
+  return {options_.sweeps == 0 && has_idle_hardware, lu_flops};
 }
 
 template <class T>
@@ -106,10 +123,6 @@ std::span<const double> Solver<T>::advance(std::int64_t iterations) {
 
 template <class T>
 void Solver<T>::fall_back() {
-  const auto lu_is_affordable = [&] {
-    const DirectCost cost = direct_cost(*comm_, rows_);
-    return cost.bytes <= options_.direct_memory && cost.flops <= most_lu_flops;
-  };
   while (status() != SolverStatus::converged && iteration_ < options_.max_iterations &&
          !strategy_.is_spent()) {
     const SolverChoice failed = strategy_.current();
@@ -120,12 +133,17 @@ void Solver<T>::fall_back() {
       why = SolverStatus::too_slow;
     }
     const double needed = attempt_ ? attempt_->iterations_needed() : 0;
-    if (!strategy_.move_on(why, needed, lu_is_affordable) || strategy_.current() == failed) return;
+    if (!strategy_.move_on(why, needed)) {
+      if (attempt_) attempt_->abandon();
+      return;
+    }
+    if (strategy_.current() == failed) return;
 
     log_->info("auto: {} {} at iteration {}, with a residual of {:.1e}; going on with {}",
                describe(failed), describe(why), iteration_, referee_.worst().score,
                describe(strategy_.current()));
-    copy(*queue_, referee_.best_x(), x_);
+    // The factors of a singular matrix drive x far along its null space.
+    strategy_.lu_has_failed() ? clear(*queue_, x_) : copy(*queue_, referee_.best_x(), x_);
     make_attempt();
     if (attempt_) attempt_->start();
   }
@@ -159,12 +177,8 @@ std::string Solver<T>::failure() const {
 }
 
 template <class T>
-DenseRows<T> Solver<T>::solution() const {
-  DenseRows<T> x = referee_.to_user(referee_.best_x());
-  if (comm_->any(!std::ranges::all_of(x.values, [](T value) { return is_finite(value); }))) {
-    throw run_error("the solution is too large for {} precision; rescale b",
-                    sizeof(RealOf<T>) == 4 ? "single" : "double");
-  }
+DenseRows<T> Solver<T>::solution() {
+  const DenseRows<T> x = referee_.solution();
   return order_.is_input_order() ? x : order_.to_input(x);
 }
 
@@ -196,9 +210,13 @@ void Solver<T>::fields(Archive& archive) {
   archive.value("terms", saved_terms);
   const bool goes_on = saved_terms == terms();
 
-  referee_.fields(saved, goes_on || !archive.restoring());
-  referee_.solution_field(saved, "x", x_);
-  if (archive.restoring()) make_attempt();
+  referee_.fields(saved, goes_on);
+  if (archive.restoring()) {
+    x_ = referee_.from_user(saved.rows("x", {x_.count()}));
+    make_attempt();
+  } else {
+    saved.rows("x", referee_.to_user(attempt_ ? attempt_->iterate() : x_));
+  }
   if (attempt_ && goes_on) {
     attempt_->fields(saved);
   } else if (attempt_) {

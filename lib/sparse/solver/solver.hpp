@@ -39,7 +39,7 @@ class Solver {
   std::optional<double> condition_estimate();
 
   /// The best one for each right-hand side, in the input's order.
-  DenseRows<T> solution() const;
+  DenseRows<T> solution();
 
   /// If a restored solve had another method, preconditioner or tolerance, it starts again from its
   /// x.
@@ -47,6 +47,7 @@ class Solver {
 
  private:
   Scaling scale_matrix();
+  Strategy::Costs costs() const;
   void make_attempt();
   std::unique_ptr<Preconditioner<T>> factor();
   /// Moves on while the current choice has failed or is too slow, and there is another.

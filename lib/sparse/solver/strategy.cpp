@@ -11,87 +11,58 @@ namespace {
 
 using enum SolverStatus;
 
-/// Up to here an LU factorisation takes seconds at most, whatever the pattern is like.
-constexpr GlobalIndex small_rows = 20000;
-constexpr GlobalIndex small_nonzeros = 2000000;
+/// One core does about 1e10 of these in a second. A quick factorisation is the first resort after
+/// the cheapest method, and a long one the last.
+constexpr double quick_lu_flops = 2e10;
+constexpr double most_lu_flops = 1e12;
 
-/// Up to here it mostly takes less than the iterations beyond the allowance would.
+/// Up to here, predicting the flops costs little, and a direct solve mostly takes less than the
+/// iterations beyond the allowance would.
 constexpr GlobalIndex modest_rows = 100000;
+constexpr GlobalIndex modest_nonzeros = 5000000;
 constexpr double modest_allowance = 2000;
+
+/// Below this, a solve is short on any hardware, so the surer preconditioner goes first.
+constexpr GlobalIndex few_rows = 20000;
 
 }  // namespace
 
-std::string describe(const SolverChoice& choice) {
-  if (choice.method == "direct") return "the direct solve";
-  return fmt::format("{} with {}", choice.method,
-                     choice.preconditioner == "none" ? "no preconditioner" : choice.preconditioner);
-}
-
-std::string_view describe(SolverStatus status) {
-  switch (status) {
-    case running:
-      return "is running";
-    case converged:
-      return "converged";
-    case out_of_reach:
-      return "reached the level of rounding errors";
-    case indefinite:
-      return "found the matrix indefinite or singular";
-    case not_finite:
-      return "overflowed";
-    case breakdown:
-      return "broke down";
-    case stagnated:
-      return "stagnated";
-    case diverged:
-      return "diverged";
-    case too_slow:
-      return "stalled";
-    case singular:
-      return "found the matrix singular";
-    case too_large:
-      return "does not fit in memory";
-  }
-  return "failed";
-}
-
-Strategy::Strategy(const MatrixFacts& facts, SolverChoice wish, bool substitutes_slowly)
-    : facts_(facts), wish_(std::move(wish)), ladder_(iterative_choices(substitutes_slowly)) {
+Strategy::Strategy(const MatrixFacts& facts, SolverChoice wish, Costs costs)
+    : facts_(facts), wish_(std::move(wish)), costs_(std::move(costs)) {
+  for (const SolverChoice& choice : iterative_choices()) ladder_.push_back({choice});
   const SolverChoice direct{"direct", "none"};
-  if (wish_.method == "direct") {
-    ladder_ = {direct};
-  } else if (is_free() && direct_admits(facts.rows, facts.nonzeros)) {
-    const auto early = ladder_.begin() + (facts.zero_diagonal ? 0 : 1);
-    ladder_.insert(is_small() ? early : ladder_.end(), direct);
+  if (wish_.method == "direct") ladder_ = {{direct}};
+  if (is_free() && facts.rows <= modest_rows && facts.nonzeros <= modest_nonzeros) {
+    ladder_.insert(ladder_.begin() + (facts.zero_diagonal ? 0 : 1), {direct, quick_lu_flops});
   }
-  current_ = ladder_.front();
+  if (is_free() && direct_admits(facts.rows, facts.nonzeros))
+    ladder_.push_back({direct, most_lu_flops});
+  current_ = std::ranges::find_if(ladder_, [&](const Rung& rung) { return is_open(rung); })->choice;
   is_last_ = ladder_.size() == 1;
 }
 
-bool Strategy::is_small() const {
-  return facts_.rows <= small_rows && facts_.nonzeros <= small_nonzeros;
-}
-
-std::vector<SolverChoice> Strategy::iterative_choices(bool substitutes_slowly) const {
-  const std::string diagonal = facts_.zero_diagonal ? "none" : "jacobi";
-  std::vector<SolverChoice> all;
-  if (facts_.may_be_definite() || wish_.method == "cg")
-    all.insert(all.end(), {{"cg", diagonal}, {"cg", "ilu0"}});
-  if (facts_.symmetric() || wish_.method == "minres")
-    all.insert(all.end(), {{"minres", diagonal}, {"minres", "ilu0"}});
-  if (substitutes_slowly && !is_small() && !facts_.zero_diagonal)
-    all.push_back({"bicgstab", diagonal});
-  all.insert(
-      all.end(),
-      {{"bicgstab", "ilu0"}, {"gmres", "ilu0"}, {"bicgstab", diagonal}, {"gmres", diagonal}});
-
-  std::vector<SolverChoice> kept;
-  for (SolverChoice& choice : all) {
-    if (wish_.preconditioner != "auto") choice.preconditioner = wish_.preconditioner;
-    const bool is_allowed = wish_.method == "auto" || wish_.method == choice.method;
-    if (is_allowed && std::ranges::count(kept, choice) == 0) kept.push_back(choice);
+std::vector<SolverChoice> Strategy::iterative_choices() const {
+  const std::string diagonal = diagonal_preconditioner();
+  std::vector<SolverChoice> choices;
+  const auto offer = [&](const std::string& method, const std::string& preconditioner) {
+    const SolverChoice choice{
+        method, wish_.preconditioner == "auto" ? preconditioner : wish_.preconditioner};
+    const bool is_allowed = wish_.method == "auto" || wish_.method == method;
+    if (is_allowed && std::ranges::count(choices, choice) == 0) choices.push_back(choice);
+  };
+  for (const auto& [method, suits] :
+       {std::pair{"cg", facts_.may_be_definite()}, {"minres", facts_.symmetric()}}) {
+    if (!suits && wish_.method != method) continue;
+    offer(method, diagonal);
+    offer(method, "ilu0");
   }
-  return kept;
+  if (costs_.substitutes_slowly && facts_.rows > few_rows && !facts_.zero_diagonal)
+    offer("bicgstab", diagonal);
+  offer("bicgstab", "ilu0");
+  offer("gmres", "ilu0");
+  offer("bicgstab", diagonal);
+  offer("gmres", diagonal);
+  return choices;
 }
 
 std::string Strategy::story() const {
@@ -120,43 +91,65 @@ double Strategy::allowance(std::int64_t iterations_left) const {
   return facts_.rows <= modest_rows ? std::min(left, modest_allowance) : left;
 }
 
-bool Strategy::is_ruled_out(const SolverChoice& choice) const {
-  const bool is_direct = choice.method == "direct";
-  const auto rules_out = [&](const Trial& trial) {
-    if (trial.choice == choice) return true;
-    if (trial.status == out_of_reach) return !is_direct || !is_small();
-    return trial.status == indefinite && choice.method == "cg";
-  };
-  // On a definite matrix, no other Krylov method would be faster than CG.
-  const auto is_slow_cg = [](const Trial& trial) {
-    return trial.choice.method != "cg" || trial.status == too_slow;
-  };
-  const bool seems_definite =
-      ladder_.front().method == "cg" && std::ranges::all_of(trials_, is_slow_cg);
-  return std::ranges::any_of(trials_, rules_out) ||
-         (seems_definite && choice.method != "cg" && !is_direct);
+bool Strategy::has_seen(SolverStatus status) const {
+  return std::ranges::count(trials_, status, &Trial::status) > 0;
 }
 
-bool Strategy::move_on(SolverStatus status, double iterations_needed,
-                       const std::function<bool()>& lu_is_affordable) {
-  trials_.push_back({current_, status, std::min(iterations_needed, 1e30)});
-  for (const SolverChoice& choice : ladder_) {
-    if (is_ruled_out(choice) || (choice.method == "direct" && !is_small() && !lu_is_affordable()))
-      continue;
-    current_ = choice;
-    return true;
+bool Strategy::was_tried(const SolverChoice& choice) const {
+  return std::ranges::count(trials_, choice, &Trial::choice) > 0;
+}
+
+bool Strategy::lu_has_failed() const {
+  return was_tried({"direct", "none"}) && !has_seen(too_large);
+}
+
+bool Strategy::is_open(const Rung& rung) {
+  if (was_tried(rung.choice)) return false;
+  // Only a quick factorisation is worth its time for the last digit.
+  if (has_seen(out_of_reach) && rung.most_lu_flops != quick_lu_flops) return false;
+  if (rung.most_lu_flops > 0) {
+    if (!lu_flops_) lu_flops_ = costs_.lu_flops();
+    return *lu_flops_ <= rung.most_lu_flops;
   }
-  // With nothing surer left, the best of those that were only slow gets the rest of the iterations.
-  is_last_ = true;
+  if (rung.choice.method == "cg") return !has_seen(indefinite);
+  // While CG is only slow the matrix seems definite, and no other Krylov method would be faster.
+  const auto has_cg_failed = [](const Trial& trial) {
+    return trial.choice.method == "cg" && trial.status != too_slow;
+  };
+  return ladder_.front().choice.method != "cg" || std::ranges::any_of(trials_, has_cg_failed);
+}
+
+std::optional<SolverChoice> Strategy::next_choice() {
+  if (lu_has_failed()) {
+    // The matrix is singular. A method that minimises the residual may still come near enough.
+    const SolverChoice least_squares{facts_.symmetric() ? "minres" : "gmres",
+                                     diagonal_preconditioner()};
+    if (has_seen(out_of_reach) || was_tried(least_squares)) return std::nullopt;
+    return least_squares;
+  }
+  for (const Rung& rung : ladder_) {
+    if (is_open(rung)) return rung.choice;
+  }
+  return std::nullopt;
+}
+
+std::optional<SolverChoice> Strategy::least_slow() const {
   const Trial* best = nullptr;
   for (const Trial& trial : trials_) {
-    if (trial.status == out_of_reach || trial.status == singular) return false;
-    if (trial.status == too_slow &&
-        (best == nullptr || trial.iterations_needed <= best->iterations_needed))
-      best = &trial;
+    if (trial.status != too_slow) continue;
+    if (best == nullptr || trial.iterations_needed <= best->iterations_needed) best = &trial;
   }
-  if (best != nullptr) current_ = best->choice;
-  return best != nullptr;
+  return best != nullptr ? std::optional(best->choice) : std::nullopt;
+}
+
+bool Strategy::move_on(SolverStatus status, double iterations_needed) {
+  trials_.push_back({current_, status, std::min(iterations_needed, 1e30)});
+  std::optional<SolverChoice> next = next_choice();
+  is_last_ = !next;
+  // With nothing surer left, and still some hope, the rest of the iterations go to the least slow.
+  if (is_last_ && !has_seen(out_of_reach) && !lu_has_failed()) next = least_slow();
+  current_ = next.value_or(current_);
+  return next.has_value();
 }
 
 void Strategy::fields(Archive& archive, const std::string& goal) {
@@ -174,7 +167,8 @@ void Strategy::fields(Archive& archive, const std::string& goal) {
   std::istringstream words(text);
   SolverChoice in_use;
   words >> in_use.method >> in_use.preconditioner;
-  if (saved_wish == wish || std::ranges::count(ladder_, in_use) > 0) current_ = in_use;
+  if (saved_wish == wish || std::ranges::count(ladder_, in_use, &Rung::choice) > 0)
+    current_ = in_use;
   if (saved_wish != wish) return;
   words >> is_last_;
   Trial trial{};

@@ -10,12 +10,6 @@
 
 namespace sparsec {
 
-/// Such as "cg with jacobi".
-std::string describe(const SolverChoice& choice);
-
-/// A few words that follow a choice's name, such as "broke down".
-std::string_view describe(SolverStatus status);
-
 /// What "auto" means: a ladder of choices from the cheapest to the surest. It holds only choices
 /// that agree with what the user has fixed.
 class Strategy {
@@ -26,8 +20,15 @@ class Strategy {
     double iterations_needed;
   };
 
-  /// `substitutes_slowly`: triangular solves would leave most of this rank's hardware idle.
-  Strategy(const MatrixFacts& facts, SolverChoice wish, bool substitutes_slowly);
+  /// What the choices would cost here.
+  struct Costs {
+    /// Triangular solves would leave most of a rank's hardware idle.
+    bool substitutes_slowly;
+    /// Of an LU factorisation; infinite if it does not fit. It is asked for only if it matters.
+    std::function<double()> lu_flops;
+  };
+
+  Strategy(const MatrixFacts& facts, SolverChoice wish, Costs costs);
 
   const SolverChoice& current() const { return current_; }
   const std::vector<Trial>& trials() const { return trials_; }
@@ -43,9 +44,11 @@ class Strategy {
   double allowance(std::int64_t iterations_left) const;
 
   /// Notes how the current choice has done, and takes the next one. False if there is none.
-  /// `lu_is_affordable` is asked only if that matters.
-  bool move_on(SolverStatus status, double iterations_needed,
-               const std::function<bool()>& lu_is_affordable);
+  bool move_on(SolverStatus status, double iterations_needed);
+
+  /// Whether a factorisation was made, and did not solve the system.
+  bool lu_has_failed() const;
+  bool has_seen(SolverStatus status) const;
 
   /// Whether the current choice is to run to its end, with no other after it.
   bool is_spent() const { return is_last_; }
@@ -55,13 +58,23 @@ class Strategy {
   void fields(Archive& archive, const std::string& goal);
 
  private:
-  std::vector<SolverChoice> iterative_choices(bool substitutes_slowly) const;
-  bool is_ruled_out(const SolverChoice& choice) const;
-  bool is_small() const;
+  struct Rung {
+    SolverChoice choice;
+    double most_lu_flops = 0;  ///< of a direct solve that the user did not ask for
+  };
+
+  std::vector<SolverChoice> iterative_choices() const;
+  std::optional<SolverChoice> next_choice();
+  std::optional<SolverChoice> least_slow() const;
+  bool is_open(const Rung& rung);
+  bool was_tried(const SolverChoice& choice) const;
+  std::string diagonal_preconditioner() const { return facts_.zero_diagonal ? "none" : "jacobi"; }
 
   MatrixFacts facts_;
   SolverChoice wish_;
-  std::vector<SolverChoice> ladder_;
+  Costs costs_;
+  std::optional<double> lu_flops_;
+  std::vector<Rung> ladder_;
   SolverChoice current_;
   std::vector<Trial> trials_;
   bool is_last_ = false;  ///< the current choice runs to its end
