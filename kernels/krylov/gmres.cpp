@@ -1,5 +1,7 @@
 #include "kernels/krylov/gmres.hpp"
 
+#include <array>
+
 #include "kernels/krylov/close.hpp"
 
 namespace sparsec::kernels {
@@ -15,6 +17,13 @@ struct Tile {
                         std::size_t end) {
     for (std::size_t i = 0; i < basis_tile; ++i)
       vectors[i] = all[std::min(first + i, end - 1) * count + k].data();
+  }
+
+  /// Loaded before any is used, or else a GPU would wait for them one by one.
+  SPARSEC_PORTABLE std::array<T, basis_tile> at(std::size_t row) const {
+    std::array<T, basis_tile> elements;
+    for (std::size_t i = 0; i < basis_tile; ++i) elements[i] = vectors[i][row];
+    return elements;
   }
 };
 
@@ -34,7 +43,8 @@ SPARSEC_IN_LOOP double add_combination(double sign, const WideOf<T>* coefficient
     square = 0;
     for (const std::size_t row : share) {
       T sum = target[k][row];
-      for (std::size_t i = 0; i < basis_tile; ++i) sum += factors[i] * tile.vectors[i][row];
+      const auto elements = tile.at(row);
+      for (std::size_t i = 0; i < basis_tile; ++i) sum += factors[i] * elements[i];
       target[k][row] = sum;
       square += squared_magnitude(sum);
     }
@@ -69,9 +79,10 @@ void GmresProject<T>::run(const Backend& backend, Views v) const {
     for (const std::size_t row : share) {
       const T w = v.w[k][row];
       const T newest = v.v[k][row];
+      const auto elements = tile.at(row);
       for (std::size_t i = 0; i < basis_tile; ++i) {
-        sums.of[i].with_w += inner_product(tile.vectors[i][row], w);
-        sums.of[i].with_newest += inner_product(tile.vectors[i][row], newest);
+        sums.of[i].with_w += inner_product(elements[i], w);
+        sums.of[i].with_newest += inner_product(elements[i], newest);
       }
     }
     return sums;

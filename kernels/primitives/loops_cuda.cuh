@@ -39,6 +39,13 @@ class Share {
 template <class Value>
 __device__ Value warp_sum(Value value, unsigned lanes = warp_size) {
   static_assert(sizeof(Value) % sizeof(int) == 0);
+  if constexpr (sizeof(Value) >= 128) {  // so many shuffles that a warp with nothing to add skips them
+    int words[sizeof(Value) / sizeof(int)];
+    std::memcpy(words, &value, sizeof(Value));
+    int bits = 0;
+    for (const int word : words) bits |= word;
+    if (!__any_sync(all_lanes, bits)) return value;
+  }
   for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
     int words[sizeof(Value) / sizeof(int)];
     std::memcpy(words, &value, sizeof(Value));
@@ -157,8 +164,7 @@ __global__ void __launch_bounds__(loop_threads) vectors_kernel(std::size_t count
 }
 
 template <class Value, class Body, class Finish>
-__global__ void __launch_bounds__(loop_threads)
-    reduce_vectors_kernel(std::size_t count, Body body, Finish finish, GridSum<Value> sum) {
+__global__ void __launch_bounds__(loop_threads, sizeof(Value) >= 128 ? 1 : 0) reduce_vectors_kernel(std::size_t count, Body body, Finish finish, GridSum<Value> sum) {
   sum(body(blockIdx.y, Share(count)), finish);
 }
 

@@ -52,7 +52,7 @@ std::string explain(const Failure& failure, const Strategy& strategy, const Matr
   if (failure.status == out_of_reach ||
       (strategy.has_seen(out_of_reach) && !strategy.has_seen(singular))) {
     return fmt::format(
-        "the tolerance {:.3g} is out of reach: rounding errors keep the residual at {:.1e}; raise "
+        "the tolerance {:.3g} is out of reach: rounding errors keep the residual at {:.2e}; raise "
         "solver.rtol",
         failure.target, failure.score);
   }
