@@ -39,7 +39,8 @@ class Share {
 template <class Value>
 __device__ Value warp_sum(Value value, unsigned lanes = warp_size) {
   static_assert(sizeof(Value) % sizeof(int) == 0);
-  if constexpr (sizeof(Value) >= 128) {  // so many shuffles that a warp with nothing to add skips them
+  if constexpr (sizeof(Value) >=
+                128) {  // so many shuffles that a warp with nothing to add skips them
     int words[sizeof(Value) / sizeof(int)];
     std::memcpy(words, &value, sizeof(Value));
     int bits = 0;
@@ -164,7 +165,8 @@ __global__ void __launch_bounds__(loop_threads) vectors_kernel(std::size_t count
 }
 
 template <class Value, class Body, class Finish>
-__global__ void __launch_bounds__(loop_threads, sizeof(Value) >= 128 ? 1 : 0) reduce_vectors_kernel(std::size_t count, Body body, Finish finish, GridSum<Value> sum) {
+__global__ void __launch_bounds__(loop_threads, sizeof(Value) >= 128 ? 1 : 0)
+    reduce_vectors_kernel(std::size_t count, Body body, Finish finish, GridSum<Value> sum) {
   sum(body(blockIdx.y, Share(count)), finish);
 }
 
