@@ -2,65 +2,10 @@
 
 #include <cmath>
 
-#include "comm/exchange.hpp"
-#include "sparse/halo_columns.hpp"
+#include "sparse/column_numbers.hpp"
 
 namespace sparsec {
 namespace {
-
-/// One number per column in which this rank has entries: its own columns, then its halo.
-class ColumnNumbers {
- public:
-  template <class T>
-  ColumnNumbers(const Communicator& comm, const MatrixRows<T>& matrix)
-      : comm_(&comm),
-        first_(matrix.first_row),
-        own_(matrix.size()),
-        halo_(halo_columns_of(matrix)),
-        halo_counts_(comm.size()),
-        wanted_counts_(comm.size()) {
-    for (const GlobalIndex column : halo_) ++halo_counts_[matrix.partition.owner(column)];
-    auto requests = exchange<GlobalIndex>(comm, halo_, halo_counts_);
-    wanted_ = std::move(requests.records);
-    for (int rank = 0; rank < comm.size(); ++rank)
-      wanted_counts_[rank] = requests.senders.count(rank);
-    numbers_.resize(own_ + halo_.size());
-  }
-
-  double& operator[](GlobalIndex column) {
-    const std::size_t local = column - first_;
-    return numbers_[local < own_ ? local : own_ + place_in_halo(halo_, column)];
-  }
-
-  /// Each column takes its owner's number.
-  void spread(std::span<const double> own) {
-    std::vector<double> answers;
-    answers.reserve(wanted_.size());
-    for (const GlobalIndex column : wanted_) answers.push_back(own[column - first_]);
-    std::ranges::copy(exchange<double>(*comm_, answers, wanted_counts_).records,
-                      std::ranges::copy(own, numbers_.begin()).out);
-  }
-
-  /// For each own column, the largest number that any rank has for it.
-  std::vector<double> maxima() const {
-    std::vector<double> own(numbers_.begin(), numbers_.begin() + own_);
-    const auto remote =
-        exchange<double>(*comm_, std::span(numbers_).subspan(own_), halo_counts_).records;
-    for (std::size_t k = 0; k < remote.size(); ++k)
-      own[wanted_[k] - first_] = std::max(own[wanted_[k] - first_], remote[k]);
-    return own;
-  }
-
- private:
-  const Communicator* comm_;
-  GlobalIndex first_;
-  std::size_t own_;
-  std::vector<GlobalIndex> halo_;
-  std::vector<GlobalIndex> halo_counts_;
-  std::vector<GlobalIndex> wanted_;  ///< own columns that lie in the halos of others
-  std::vector<GlobalIndex> wanted_counts_;
-  std::vector<double> numbers_;
-};
 
 /// Krylov methods take a smaller spread in their stride. Far from 1, squares leave a float's range.
 bool is_badly_scaled(const Communicator& comm, std::span<const double> maxima) {
@@ -94,8 +39,8 @@ std::vector<double> row_maxima_of(const MatrixRows<T>& matrix, const ColumnFacto
 
 /// Ruiz (2001): each pass halves the logarithm of every row's distance from 1.
 template <class T>
-void scale_both_sides(const Communicator& comm, const MatrixRows<T>& matrix, ColumnNumbers& columns,
-                      Scaling& scaling) {
+void scale_both_sides(const Communicator& comm, const MatrixRows<T>& matrix,
+                      ColumnNumbers<double>& columns, Scaling& scaling) {
   constexpr int most_passes = 12;
   std::vector<double> maxima = scaling.row_maxima;
   scaling.rows.assign(matrix.size(), 1);
@@ -116,8 +61,8 @@ void scale_both_sides(const Communicator& comm, const MatrixRows<T>& matrix, Col
 /// Rows go first, so that the solver's residual is close to the scaled one by which it is judged.
 /// Returns the columns' maxima in between.
 template <class T>
-std::vector<double> scale_rows_then_columns(const MatrixRows<T>& matrix, ColumnNumbers& columns,
-                                            Scaling& scaling) {
+std::vector<double> scale_rows_then_columns(const MatrixRows<T>& matrix,
+                                            ColumnNumbers<double>& columns, Scaling& scaling) {
   for (std::size_t row = 0; row < matrix.size(); ++row) {
     scaling.rows.push_back(inverse_root(scaling.row_maxima[row], 1));
     for (const std::size_t entry : matrix.entries_of(row)) {
@@ -137,7 +82,7 @@ Scaling equilibrate(const Communicator& comm, MatrixRows<T>& matrix, ScalingKind
   Scaling scaling{.row_maxima = row_maxima_of(matrix, [](GlobalIndex /*column*/) { return 1.0; })};
   bool is_needed = kind != ScalingKind::none && is_badly_scaled(comm, scaling.row_maxima);
   if (is_needed || kind == ScalingKind::general) {
-    ColumnNumbers columns(comm, matrix);
+    ColumnNumbers<double> columns(comm, matrix);
     if (kind == ScalingKind::symmetric) {
       scale_both_sides(comm, matrix, columns, scaling);
     } else {

@@ -11,6 +11,7 @@ const Communicator*& current_world() {
 
 /// All that ranks other than the root print.
 class FailurePrinter : public ::testing::EmptyTestEventListener {
+ public:
   void OnTestPartResult(const ::testing::TestPartResult& result) override {
     if (result.failed()) std::cerr << "on rank " << world().rank() << ": " << result << '\n';
   }

@@ -1,8 +1,11 @@
 #include "sparse/solver/referee.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numbers>
+
+#include "sparse/solver/precise_residual.hpp"
 
 namespace sparsec {
 namespace {
@@ -16,19 +19,30 @@ void multiply_each(DenseRows<T>& rows, const Factor& factor) {
   });
 }
 
+/// Whether the values were probably rounded on their way to T. Those that came exactly, as the
+/// whole numbers of a stencil do, end in zeros.
+template <class T>
+bool was_rounded(const Communicator& comm, const MatrixRows<T>& matrix) {
+  if constexpr (std::is_same_v<T, float>) {
+    return comm.any(std::ranges::any_of(
+        matrix.values, [](float value) { return std::bit_cast<std::uint32_t>(value) % 256 != 0; }));
+  }
+  return false;
+}
+
 }  // namespace
 
 template <class T>
-Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, Scaling scaling,
-                    DenseRows<T> rhs, Tolerance tolerance, bool is_rounded)
+Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix,
+                    const MatrixRows<T>& rows, Scaling scaling, DenseRows<T> rhs,
+                    Tolerance tolerance)
     : comm_(&comm),
       queue_(&queue),
       matrix_(&matrix),
+      rows_(&rows),
       scaling_(std::move(scaling)),
       both_norms_(tolerance.both_norms),
-      // The entries' errors are of the size of the products', but alike in a stencil, where they
-      // add up.
-      noise_factor_(is_rounded ? 3 : 1),
+      is_rounded_(was_rounded(comm, rows)),
       best_x_(rhs.size(), rhs.width),
       best_(rhs.width) {
   std::vector<double> largest(rhs.width);
@@ -90,14 +104,9 @@ template <class T>
 std::vector<Residuals> Referee<T>::judge(const Vectors<T>& x, Vectors<T>& r) {
   form_residual(x, r);
   std::vector<Residuals> all = measure(r);
-  std::vector<Residuals> noise;
+  add_margins(x, r, all);
   std::vector<kernels::Halt> passed_over(all.size() + 1, kernels::Halt::reached_goal);
   for (std::size_t k = 0; k < all.size(); ++k) {
-    // A solver fits x to this very product's rounding, so the residual that it shows may flatter x.
-    if (all[k].score <= target(k) && !satisfied(k)) {
-      if (noise.empty()) noise = rounding_noise(x, r);
-      all[k].score = std::hypot(all[k].score, noise_factor_ * noise[k].score);
-    }
     if (all[k].score < best_[k].score && !satisfied(k)) {
       best_[k] = all[k];
       passed_over[k] = kernels::Halt::running;
@@ -107,6 +116,27 @@ std::vector<Residuals> Referee<T>::judge(const Vectors<T>& x, Vectors<T>& r) {
   queue_->submit(kernels::ScaleRows<T>{}, read(mask), read(Buffer<T>()), read(x),
                  read_write(best_x_));
   return all;
+}
+
+/// A solver fits x to this very product's rounding, so the residual that it shows may flatter x.
+template <class T>
+void Referee<T>::add_margins(const Vectors<T>& x, const Vectors<T>& r, std::span<Residuals> all) {
+  // Rounded entries err as much as the products, but alike in a stencil, where that adds up.
+  const double factor = is_rounded_ ? 3 : 1;
+  std::vector<Residuals> noise;
+  std::vector<Residuals> errors;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const double shown = all[k].score;
+    if (shown > target(k) || satisfied(k)) continue;
+    if (noise.empty()) noise = rounding_noise(x, r);
+    all[k].score = std::hypot(shown, factor * noise[k].score);
+    if (all[k].score <= target(k) || is_rounded_) continue;
+
+    // The noise is cheap to find, but overstates the error where products are exact, as with 1
+    // or 2.
+    if (errors.empty()) errors = rounding_errors(x, r);
+    all[k].score = std::min(all[k].score, shown + 2 * errors[k].score);
+  }
 }
 
 template <class T>
@@ -142,6 +172,14 @@ std::vector<Residuals> Referee<T>::rounding_noise(const Vectors<T>& x, const Vec
   axpby(*queue_, 1, b_, -1 / c, second, second);
   axpby(*queue_, half, second, -half, r, second);
   return measure(second);
+}
+
+template <class T>
+std::vector<Residuals> Referee<T>::rounding_errors(const Vectors<T>& x, const Vectors<T>& r) {
+  Vectors<T> errors = vectors_of(
+      *queue_, precise_residual(*comm_, *rows_, rows_of(*queue_, x), rows_of(*queue_, b_)));
+  axpby(*queue_, 1, r, -1, errors, errors);
+  return measure(errors);
 }
 
 template <class T>

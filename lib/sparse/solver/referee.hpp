@@ -26,9 +26,9 @@ struct Residuals {
 template <class T>
 class Referee {
  public:
-  /// `is_rounded`: the matrix differs from the user's by rounding to T.
-  Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, Scaling scaling,
-          DenseRows<T> rhs, Tolerance tolerance, bool is_rounded);
+  /// `rows` are those of the matrix, and must outlive this.
+  Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix, const MatrixRows<T>& rows,
+          Scaling scaling, DenseRows<T> rhs, Tolerance tolerance);
 
   Vectors<T> from_user(DenseRows<T> x) const;
   DenseRows<T> to_user(const Vectors<T>& x) const;
@@ -66,13 +66,16 @@ class Referee {
   void form_residual(const Vectors<T>& x, Vectors<T>& r);
   std::vector<Residuals> measure(const Vectors<T>& r) const;
   std::vector<Residuals> rounding_noise(const Vectors<T>& x, const Vectors<T>& r);
+  std::vector<Residuals> rounding_errors(const Vectors<T>& x, const Vectors<T>& r);
+  void add_margins(const Vectors<T>& x, const Vectors<T>& r, std::span<Residuals> all);
 
   const Communicator* comm_;
   Queue* queue_;
   Matrix<T>* matrix_;
+  const MatrixRows<T>* rows_;
   Scaling scaling_;
   bool both_norms_;
-  double noise_factor_;
+  bool is_rounded_;  ///< the matrix differs from the user's by rounding to T
   std::vector<RightHandSide> sides_;
   Vectors<T> b_;
   Buffer<double> plain_weights_;  ///< these turn the solver's residual into the user's two

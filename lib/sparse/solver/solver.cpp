@@ -2,27 +2,11 @@
 
 #include <omp.h>
 
-#include <bit>
-
 #include "core/text.hpp"
 #include "sparse/preconditioners/exact_lu.hpp"
 #include "sparse/solver/failure.hpp"
 
 namespace sparsec {
-namespace {
-
-/// Whether the values were probably rounded on their way to T. Those that came exactly, as the
-/// whole numbers of a stencil do, end in zeros.
-template <class T>
-bool was_rounded(const Communicator& comm, const MatrixRows<T>& matrix) {
-  if constexpr (std::is_same_v<T, float>) {
-    return comm.any(std::ranges::any_of(
-        matrix.values, [](float value) { return std::bit_cast<std::uint32_t>(value) % 256 != 0; }));
-  }
-  return false;
-}
-
-}  // namespace
 
 template <class T>
 Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system,
@@ -36,8 +20,8 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
       rows_(std::move(system.matrix)),
       scaling_(scale_matrix()),
       matrix_(comm, queue, rows_, options_.format),
-      referee_(comm, queue, matrix_, std::move(scaling_), std::move(system.rhs), options_.tolerance,
-               was_rounded(comm, rows_)),
+      referee_(comm, queue, matrix_, rows_, std::move(scaling_), std::move(system.rhs),
+               options_.tolerance),
       x_(referee_.from_user(std::move(system.initial))),
       strategy_(facts_, options_.choice, costs()) {
   options_.restart = std::min(options_.restart, facts.rows);
@@ -94,8 +78,9 @@ void Solver<T>::make_attempt() {
           : make_preconditioner<T>(name, {*comm_, *queue_, *log_, rows_, order_, x_.count(),
                                           definite, options_.format.block.rows, options_.sweeps});
   if (!preconditioner) return;
-  attempt_.emplace(typename Attempt<T>::Inputs{*comm_, *queue_, matrix_, referee_, x_}, method,
-                   std::move(preconditioner), options_.restart, iteration_);
+  attempt_ = std::make_unique<Attempt<T>>(
+      typename Attempt<T>::Inputs{*comm_, *queue_, matrix_, referee_, x_}, method,
+      std::move(preconditioner), options_.restart, iteration_);
 }
 
 template <class T>

@@ -60,14 +60,14 @@ class Solver {
   SolverOptions options_;
   MatrixFacts facts_;
   RowOrder order_;
-  MatrixRows<T> rows_;  ///< for the preconditioners
+  MatrixRows<T> rows_;  ///< for the preconditioners and the referee
   bool is_scaled_ = false;
   Scaling scaling_;  ///< until the referee takes it
   Matrix<T> matrix_;
   Referee<T> referee_;
   Vectors<T> x_;
   Strategy strategy_;
-  std::optional<Attempt<T>> attempt_;
+  std::unique_ptr<Attempt<T>> attempt_;
   SolverStatus refusal_ = SolverStatus::running;  ///< why there is no attempt
   std::int64_t iteration_ = 0;
   double lu_bytes_ = 0;  ///< as predicted for the latest factorisation

@@ -122,8 +122,7 @@ bool Strategy::is_open(const Rung& rung) {
 std::optional<SolverChoice> Strategy::next_choice() {
   if (lu_has_failed()) {
     // The matrix is singular. A method that minimises the residual may still come near enough.
-    const SolverChoice least_squares{facts_.symmetric() ? "minres" : "gmres",
-                                     diagonal_preconditioner()};
+    SolverChoice least_squares{facts_.symmetric() ? "minres" : "gmres", diagonal_preconditioner()};
     if (has_seen(out_of_reach) || was_tried(least_squares)) return std::nullopt;
     return least_squares;
   }

@@ -1,0 +1,43 @@
+#include "sparse/solver/precise_residual.hpp"
+
+#include <complex>
+
+#include "sparse/column_numbers.hpp"
+
+namespace sparsec {
+namespace {
+
+long double widen(double value) { return value; }
+std::complex<long double> widen(Complex value) { return {value.re, value.im}; }
+
+double narrow(long double value) { return static_cast<double>(value); }
+Complex narrow(std::complex<long double> value) {
+  return {narrow(value.real()), narrow(value.imag())};
+}
+
+}  // namespace
+
+template <class T>
+DenseRows<T> precise_residual(const Communicator& comm, const MatrixRows<T>& matrix,
+                              const DenseRows<T>& x, DenseRows<T> b) {
+  ColumnNumbers<T> x_at(comm, matrix);
+  std::vector<T> own(matrix.size());
+  for (std::size_t k = 0; k < b.width; ++k) {
+    for (std::size_t row = 0; row < own.size(); ++row) own[row] = x(row, k);
+    x_at.spread(own);
+    for_each_row(matrix.size(), [&](std::size_t row) {
+      auto rest = widen(b(row, k));
+      for (const std::size_t entry : matrix.entries_of(row))
+        rest -= widen(matrix.values[entry]) * widen(x_at[matrix.columns[entry]]);
+      b(row, k) = static_cast<T>(narrow(rest));
+    });
+  }
+  return b;
+}
+
+#define SPARSEC_INSTANTIATE(T)                                                      \
+  template DenseRows<T> precise_residual(const Communicator&, const MatrixRows<T>&, \
+                                         const DenseRows<T>&, DenseRows<T>);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
+
+}  // namespace sparsec
