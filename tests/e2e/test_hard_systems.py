@@ -76,12 +76,15 @@ def test_nos7_is_out_of_reach_and_the_best_x_is_written(data, device, ranks):
     assert residuals(scipy.io.mmread(path), x, np.ones(len(x)))[0] < 1e-7
 
 
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_an_exact_solution_passes_although_any_other_would_drown_in_rounding(device, ranks):
-    n = 20000
-    _, x, _ = solve(save(laplacian(n)), "--method=direct", "--rtol=1e-12", on(device), ranks=ranks)
-    k = np.arange(1, n + 1)
-    np.testing.assert_array_equal(x[:, 0], k * (n + 1 - k) / 2)
+@pytest.mark.parametrize(("ranks", "unit"), [(1, 1), (3, 1), (3, 1j)])
+def test_an_exact_solution_passes_although_any_other_would_drown_in_rounding(device, ranks, unit):
+    k = np.arange(1, 20001)[:, None]
+    exact = k * k[::-1] / 2 / unit
+    scipy.io.mmwrite("guess.mtx", exact, precision=17)
+    flags = ["--initial=guess.mtx", "--rtol=1e-12", on(device)]
+    report, x, _ = solve(save(unit * laplacian(len(k))), *flags, ranks=ranks)
+    assert (report["iterations"], report["residual"]) == (0, 0)
+    np.testing.assert_array_equal(x, exact)
 
 
 def test_ani4_is_treated_as_symmetric(data):
