@@ -6,6 +6,7 @@
 
 #include <variant>
 
+#include "kernels/sparse/bundles_cpu.hpp"
 #include "kernels/sparse/product_cpu.hpp"
 #include "kernels/sparse/slices.hpp"
 
@@ -14,17 +15,23 @@
 namespace sparsec::kernels {
 namespace {
 
-template <class T, template <class> class View>
-struct SliceJob {
-  const View<T>* matrix;
+template <class T>
+struct DiaJob {
+  const DiaView<T>* matrix;
   VectorsIn<T> x;
   VectorsOut<T> y;
 };
 
+template <class T>
+struct SellJob {
+  const SellView<T>* matrix;
+  Bundles<T> x;
+  VectorsOut<T> y;
+};
+
 /// Highway dispatches plain functions only, so the types travel in a variant.
-using AnySliceJob = std::variant<SliceJob<float, DiaView>, SliceJob<double, DiaView>,
-                                 SliceJob<Complex, DiaView>, SliceJob<float, SellView>,
-                                 SliceJob<double, SellView>, SliceJob<Complex, SellView>>;
+using AnySliceJob = std::variant<DiaJob<float>, DiaJob<double>, DiaJob<Complex>, SellJob<float>,
+                                 SellJob<double>, SellJob<Complex>>;
 
 }  // namespace
 }  // namespace sparsec::kernels
@@ -100,8 +107,7 @@ class Turns {
 
 /// A slice whose rows and diagonals all lie inside the matrix reads runs of x.
 template <class T>
-HWY_INLINE void multiply_inner_slice(const SliceJob<T, DiaView>& job, std::size_t first,
-                                     std::size_t k) {
+HWY_INLINE void multiply_inner_slice(const DiaJob<T>& job, std::size_t first, std::size_t k) {
   const In<LocalIndex> diagonals = job.matrix->diagonals;
   const T* values = &job.matrix->values[first * diagonals.size()];
   const T* const x = job.x[k].data();
@@ -123,7 +129,7 @@ HWY_INLINE void multiply_inner_slice(const SliceJob<T, DiaView>& job, std::size_
 }
 
 template <class T>
-void multiply_edge_slice(const SliceJob<T, DiaView>& job, std::size_t first, std::size_t k) {
+void multiply_edge_slice(const DiaJob<T>& job, std::size_t first, std::size_t k) {
   const auto& [diagonals, values] = *job.matrix;
   const std::size_t rows = job.y.length();
   for (std::size_t row = first; row < std::min(first + slice_rows, rows); ++row) {
@@ -139,7 +145,7 @@ void multiply_edge_slice(const SliceJob<T, DiaView>& job, std::size_t first, std
 }
 
 template <class T>
-double multiply_slices(const SliceJob<T, DiaView>& job, Share slices) {
+double multiply_slices(const DiaJob<T>& job, Share slices) {
   const In<LocalIndex> diagonals = job.matrix->diagonals;
   const std::size_t rows = job.y.length();
   const auto fits = [&](std::size_t start) { return start < rows && start + slice_rows <= rows; };
@@ -162,50 +168,44 @@ double multiply_slices(const SliceJob<T, DiaView>& job, Share slices) {
 }
 
 /// Returns the slice's part of the form.
-template <class T>
-HWY_INLINE double multiply_slice(const SliceJob<T, SellView>& job, std::size_t slice,
-                                 std::size_t k) {
-  const SellView<T>& a = *job.matrix;
+template <class T, std::size_t Width>
+HWY_INLINE double multiply_slice(const SellView<T>& a, std::size_t slice, Bundle<T, Width> x,
+                                 VectorsOut<T> y) {
   const bool is_wide = a.high_starts[slice + 1] != a.high_starts[slice];
   const std::uint16_t* high = a.high.data() + a.high_starts[slice] * slice_rows;
-  const std::size_t steps = a.starts[slice + 1] - a.starts[slice];
-  const std::size_t next_slice = job.x.count() > 1 ? steps * slice_rows : 0;
-  Turns turns(a.starts[slice] + k, job.x.count());
-  T sums[slice_rows]{};
+  std::array<T, Width> sums[slice_rows]{};
   for (std::size_t step = a.starts[slice]; step < a.starts[slice + 1]; ++step) {
     const T* const values = &a.values[step * slice_rows];
     const std::uint16_t* const low = &a.low[step * slice_rows];
-    const T* const x = &job.x[k][a.bases[step]];
-    if (turns.has(step)) {
-      prefetch_ahead(values + next_slice, slice_rows);
-      prefetch_ahead(low + next_slice, slice_rows);
-    }
+    const Bundle<T, Width> run = x.from(a.bases[step]);
+    prefetch_ahead(values, slice_rows);
+    prefetch_ahead(low, slice_rows);
     if (is_wide) {
       for (std::size_t lane = 0; lane < slice_rows; ++lane)
-        sums[lane] += values[lane] * x[std::size_t{high[lane]} << 16U | low[lane]];
+        run.add(sums[lane], values[lane], std::size_t{high[lane]} << 16U | low[lane]);
       high += slice_rows;
     } else {
       for (std::size_t lane = 0; lane < slice_rows; ++lane)
-        sums[lane] += values[lane] * x[low[lane]];
+        run.add(sums[lane], values[lane], low[lane]);
     }
   }
   double form = 0;
   const std::size_t first = slice * slice_rows;
-  for (std::size_t lane = 0; lane < std::min(slice_rows, job.y.length() - first); ++lane) {
+  for (std::size_t lane = 0; lane < std::min(slice_rows, y.length() - first); ++lane) {
     const std::size_t row = first / sell_window * sell_window + a.rows[first + lane];
-    job.y[k][row] = sums[lane];
-    form += real_product(job.x[k][row], sums[lane]);
+    x.store(sums[lane], y, row);
+    form += x.form(sums[lane], row);
   }
   return form;
 }
 
 template <class T>
-double multiply_slices(const SliceJob<T, SellView>& job, Share slices) {
-  double form = 0;
-  for (const std::size_t slice : slices) {
-    for (std::size_t k = 0; k < job.x.count(); ++k) form += multiply_slice(job, slice, k);
-  }
-  return form;
+double multiply_slices(const SellJob<T>& job, Share slices) {
+  return job.x.sum([&](auto x) HWY_ATTR {
+    double form = 0;
+    for (const std::size_t slice : slices) form += multiply_slice(*job.matrix, slice, x, job.y);
+    return form;
+  });
 }
 
 double run_slice_job(const AnySliceJob& job, Share slices) {
@@ -222,23 +222,24 @@ namespace {
 
 HWY_EXPORT(run_slice_job);
 
-template <class T, template <class> class View>
-void multiply_by_slices(const Cpu& cpu, const View<T>& a, const Operands<T>& v) {
-  multiply_in_runs(cpu, v, divide_up(v.y.length(), slice_rows), a.values.size(), [&](Share slices) {
-    return HWY_DYNAMIC_DISPATCH(run_slice_job)(SliceJob<T, View>{&a, v.x, v.y}, slices);
-  });
+template <class T>
+void multiply_by_slices(const Cpu& cpu, const AnySliceJob& job, std::size_t entries,
+                        const Operands<T>& v) {
+  multiply_in_runs(cpu, v, divide_up(v.y.length(), slice_rows), entries,
+                   [&](Share slices) { return HWY_DYNAMIC_DISPATCH(run_slice_job)(job, slices); });
 }
 
 }  // namespace
 
 template <class T>
 void multiply(const Cpu& cpu, const DiaView<T>& a, const Operands<T>& v) {
-  multiply_by_slices(cpu, a, v);
+  multiply_by_slices(cpu, DiaJob<T>{&a, v.x, v.y}, a.values.size(), v);
 }
 
 template <class T>
 void multiply(const Cpu& cpu, const SellView<T>& a, const Operands<T>& v) {
-  multiply_by_slices(cpu, a, v);
+  if (v.halts.all()) return;
+  multiply_by_slices(cpu, SellJob<T>{&a, {cpu, v.x}, v.y}, a.values.size(), v);
 }
 
 #define SPARSEC_INSTANTIATE(T)                                               \

@@ -86,6 +86,10 @@ TEST_P(Product, EqualsAPlainLoopForSeveralVectorsAtOnce) {
   for (const std::size_t count : {2, 11}) {
     expect_for_each_scalar(queue(), {307, 9, 12, true}, all_formats(), count);
   }
+  // On the CPU these end in a bundle that is partly filled, with a row that is split, and with
+  // offsets beyond 16 bits.
+  expect_for_each_scalar(queue(), {5003, 2, 3, true}, {{"csr"}, {"sell"}}, 13);
+  expect_plain_products<float>(queue(), {150001, 2, 40000}, {{"sell"}}, 5);
 }
 
 TEST_P(Product, EqualsAPlainLoopForRowsAroundTheLengthOfAGroup) {
