@@ -14,7 +14,7 @@ sparsec_layer(sparse
     solver/attempt.cpp
     solver/failure.cpp
     solver/options.cpp
-    solver/precise_residual.cpp
+    solver/host_residuals.cpp
     solver/referee.cpp
     solver/solver.cpp
     solver/strategy.cpp

@@ -27,7 +27,7 @@ def command(*args, ranks=1, program="sparsec"):
 
 
 def sparsec(*args, ranks=1, code=0, env=None, program="sparsec", **options):
-    """Runs the program, and checks its exit code."""
+    """Runs the program, and checks its exit code against one or a tuple of them."""
     done = subprocess.run(
         command(*args, ranks=ranks, program=program),
         capture_output=True,
@@ -38,7 +38,9 @@ def sparsec(*args, ranks=1, code=0, env=None, program="sparsec", **options):
         check=False,
         **options,
     )
-    assert done.returncode == code, done.stdout + done.stderr
+    assert done.returncode in (code if isinstance(code, tuple) else [code]), (
+        done.stdout + done.stderr
+    )
     return done
 
 

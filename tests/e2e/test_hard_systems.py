@@ -1,5 +1,7 @@
 """Published systems, and the kinds of system on which solvers are known to fail."""
 
+from fractions import Fraction
+
 import h5py
 import numpy as np
 import pytest
@@ -85,6 +87,42 @@ def test_an_exact_solution_passes_although_any_other_would_drown_in_rounding(dev
     report, x, _ = solve(save(unit * laplacian(len(k))), *flags, ranks=ranks)
     assert (report["iterations"], report["residual"]) == (0, 0)
     np.testing.assert_array_equal(x, exact)
+
+
+def test_single_precision_does_not_take_the_rounded_system_for_the_given_one(device):
+    single = ["--set=matrix.precision=single", on(device)]
+    solve(save(laplacian(1000) + 1e-7 * scipy.sparse.identity(1000)), *single, code=3)
+    np.savetxt("b.txt", [0.1] * 4)
+    report, _, _ = solve(save(2 * np.eye(4)), "--rhs=b.txt", "--rtol=1e-10", *single, code=3)
+    assert "out of reach" in report["reason"]
+
+
+def test_near_the_rounding_level_a_success_holds_in_exact_arithmetic():
+    random = np.random.default_rng(1)
+    successes = 0
+    for _ in range(40):
+        left, right = (np.linalg.qr(random.normal(size=(4, 4)))[0] for _ in range(2))
+        matrix = left @ np.diag([1, 1e-3, 1e-6, 2e-9]) @ right
+        report, x, _ = solve(save(matrix), code=(0, 3))
+        if report["status"] == "complete":
+            successes += 1
+            exact = np.vectorize(Fraction)
+            assert sum((1 - exact(matrix) @ exact(x[:, 0])) ** 2) <= 4 * 1e-8**2
+    assert successes > 10
+
+
+def test_scipy_confirms_each_success_on_nos7_at_the_edge_of_reach(data):
+    path = data / "matrices" / "nos7.mtx"
+    random = np.random.default_rng(2)
+    successes = 0
+    for rtol in np.geomspace(1e-8, 2e-7, 30):
+        b = 1 + random.normal(size=729)
+        np.savetxt("b.txt", b)
+        report, x, _ = solve(path, "--rhs=b.txt", f"--rtol={rtol}", code=(0, 3))
+        if report["status"] == "complete":
+            successes += 1
+            assert max(residuals(scipy.io.mmread(path), x, b)) <= rtol
+    assert successes > 10
 
 
 def test_ani4_is_treated_as_symmetric(data):

@@ -4,11 +4,17 @@
 #include <bit>
 #include <limits>
 #include <numbers>
+#include <optional>
 
-#include "sparse/solver/precise_residual.hpp"
+#include "sparse/solver/host_residuals.hpp"
 
 namespace sparsec {
 namespace {
+
+constexpr GlobalIndex few_rows = 1000;
+
+template <class T>
+constexpr bool is_single = std::is_same_v<T, float>;
 
 /// rows(i, k) *= factor(i, k), rounded once.
 template <class T, class Factor>
@@ -23,7 +29,7 @@ void multiply_each(DenseRows<T>& rows, const Factor& factor) {
 /// whole numbers of a stencil do, end in zeros.
 template <class T>
 bool was_rounded(const Communicator& comm, const MatrixRows<T>& matrix) {
-  if constexpr (std::is_same_v<T, float>) {
+  if constexpr (is_single<T>) {
     return comm.any(std::ranges::any_of(
         matrix.values, [](float value) { return std::bit_cast<std::uint32_t>(value) % 256 != 0; }));
   }
@@ -42,7 +48,9 @@ Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix,
       rows_(&rows),
       scaling_(std::move(scaling)),
       both_norms_(tolerance.both_norms),
-      is_rounded_(was_rounded(comm, rows)),
+      // The entries' errors are of the size of the products', but alike in a stencil, where they
+      // add up.
+      noise_factor_(was_rounded(comm, rows) ? 3 : 1),
       best_x_(rhs.size(), rhs.width),
       best_(rhs.width) {
   std::vector<double> largest(rhs.width);
@@ -121,21 +129,24 @@ std::vector<Residuals> Referee<T>::judge(const Vectors<T>& x, Vectors<T>& r) {
 /// A solver fits x to this very product's rounding, so the residual that it shows may flatter x.
 template <class T>
 void Referee<T>::add_margins(const Vectors<T>& x, const Vectors<T>& r, std::span<Residuals> all) {
-  // Rounded entries err as much as the products, but alike in a stencil, where that adds up.
-  const double factor = is_rounded_ ? 3 : 1;
   std::vector<Residuals> noise;
-  std::vector<Residuals> errors;
+  std::optional<Recount> recount;
   for (std::size_t k = 0; k < all.size(); ++k) {
     const double shown = all[k].score;
-    if (shown > target(k) || satisfied(k)) continue;
+    if (shown > target(k) || satisfied(k) || sides_[k].is_zero) continue;
     if (noise.empty()) noise = rounding_noise(x, r);
-    all[k].score = std::hypot(shown, factor * noise[k].score);
-    if (all[k].score <= target(k) || is_rounded_) continue;
+    const double margin = noise_factor_ * noise[k].score;
+    all[k].score = std::hypot(shown, margin);
+    // The noise is one sample, which a few rows can make small by chance.
+    if (rows_->partition.total() > few_rows && std::hypot(shown, 30 * margin) <= target(k))
+      continue;
 
-    // The noise is cheap to find, but overstates the error where products are exact, as with 1
-    // or 2.
-    if (errors.empty()) errors = rounding_errors(x, r);
-    all[k].score = std::min(all[k].score, shown + 2 * errors[k].score);
+    if (!recount) recount = count_again(x, r);
+    // Products by entries such as 1 and 2 are exact, and then the noise says nothing of this x. In
+    // single precision it must still stand for the rounding of A and b.
+    const bool is_exact = !is_single<T> && recount->errors[k].score < margin / 100;
+    all[k].score = std::max(
+        {is_exact ? shown : all[k].score, recount->plain[k].score, recount->precise[k].score});
   }
 }
 
@@ -171,15 +182,21 @@ std::vector<Residuals> Referee<T>::rounding_noise(const Vectors<T>& x, const Vec
   matrix_->multiply(first, second);
   axpby(*queue_, 1, b_, -1 / c, second, second);
   axpby(*queue_, half, second, -half, r, second);
-  return measure(second);
+  std::vector<Residuals> all = measure(second);
+  if constexpr (is_single<T>) {
+    constexpr double rounding_of_b = std::numeric_limits<float>::epsilon() / 2;
+    for (Residuals& noise : all) noise.score = std::max(noise.score, rounding_of_b);
+  }
+  return all;
 }
 
 template <class T>
-std::vector<Residuals> Referee<T>::rounding_errors(const Vectors<T>& x, const Vectors<T>& r) {
-  Vectors<T> errors = vectors_of(
-      *queue_, precise_residual(*comm_, *rows_, rows_of(*queue_, x), rows_of(*queue_, b_)));
-  axpby(*queue_, 1, r, -1, errors, errors);
-  return measure(errors);
+auto Referee<T>::count_again(const Vectors<T>& x, const Vectors<T>& r) -> Recount {
+  const auto host = host_residuals(*comm_, *rows_, rows_of(*queue_, x), rows_of(*queue_, b_));
+  const Vectors<T> precise = vectors_of(*queue_, host.precise);
+  Vectors<T> errors(r.shape());
+  axpby(*queue_, 1, r, -1, precise, errors);
+  return {measure(vectors_of(*queue_, host.plain)), measure(precise), measure(errors)};
 }
 
 template <class T>

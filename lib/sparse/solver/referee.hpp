@@ -63,10 +63,17 @@ class Referee {
     double target;
   };
 
+  /// The host's residuals, and the errors of those that were first computed.
+  struct Recount {
+    std::vector<Residuals> plain;
+    std::vector<Residuals> precise;
+    std::vector<Residuals> errors;
+  };
+
   void form_residual(const Vectors<T>& x, Vectors<T>& r);
   std::vector<Residuals> measure(const Vectors<T>& r) const;
   std::vector<Residuals> rounding_noise(const Vectors<T>& x, const Vectors<T>& r);
-  std::vector<Residuals> rounding_errors(const Vectors<T>& x, const Vectors<T>& r);
+  Recount count_again(const Vectors<T>& x, const Vectors<T>& r);
   void add_margins(const Vectors<T>& x, const Vectors<T>& r, std::span<Residuals> all);
 
   const Communicator* comm_;
@@ -75,7 +82,7 @@ class Referee {
   const MatrixRows<T>* rows_;
   Scaling scaling_;
   bool both_norms_;
-  bool is_rounded_;  ///< the matrix differs from the user's by rounding to T
+  double noise_factor_;
   std::vector<RightHandSide> sides_;
   Vectors<T> b_;
   Buffer<double> plain_weights_;  ///< these turn the solver's residual into the user's two
