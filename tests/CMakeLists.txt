@@ -17,16 +17,18 @@ target_link_libraries(sparsec_tests PRIVATE sparsec_oracle)
 add_executable(sparsec_failing_ranks comm/failing_ranks.cpp)
 target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
 
-add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1)
 # These suites never communicate, so one rank is enough for them.
 set(lone_suites "Convergence*:Curve.*:Tuning.*:DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
 set(tree_suites "Multipoles*:TreeForces*")
+set(on_one_rank "*")
 set(unit_ranks 2 3 4 5)
 set(tree_ranks 2 3 8)
 if(SPARSEC_SANITIZE) # where each takes many times as long
+  set(on_one_rank "-${tree_suites}")
   set(unit_ranks 2 5)
   set(tree_ranks 3)
 endif()
+add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1 "--gtest_filter=${on_one_rank}")
 foreach(ranks IN LISTS unit_ranks)
   add_test(NAME unit_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
