@@ -77,7 +77,7 @@ void BicgstabDirection<T>::run(const Backend& backend, Views v) const {
 
 template <class T>
 void BicgstabClose<T>::run(const Backend& backend, Views v) const {
-  const auto close = SPARSEC_LAMBDA(std::size_t k)->Verdict {
+  const auto close = SPARSEC_LAMBDA(std::size_t k)->Standing {
     if (!is_finite(v.sigmas[k])) return {0, Halt::not_finite};
     if (!is_finite(v.rhos[k] / v.sigmas[k])) return {0, Halt::breakdown};
     v.rhos[k] = v.sums[k].dot;

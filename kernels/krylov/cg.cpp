@@ -67,7 +67,7 @@ void CgDirection<T>::run(const Backend& backend, Views v) const {
 }
 
 void CgClose::run(const Backend& backend, Views v) const {
-  const auto close = SPARSEC_LAMBDA(std::size_t k)->Verdict {
+  const auto close = SPARSEC_LAMBDA(std::size_t k)->Standing {
     const CgState before = v.states[k];
     const Halt halt = judge_curvature(v.curvatures[k], before.curvature);
     if (halt != Halt::running) return {0, halt};

@@ -7,7 +7,7 @@
 
 namespace sparsec::kernels {
 
-/// A loop body for one thread. It ends an iteration with the verdict close(k) on each right-hand
+/// A loop body for one thread. It ends an iteration with the standing close(k) on each right-hand
 /// side that is running.
 template <class Close>
 struct CloseIteration {

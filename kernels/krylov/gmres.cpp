@@ -113,7 +113,7 @@ void GmresSubtract<T>::run(const Backend& backend, Views v) const {
 
 template <class T>
 void GmresClose<T>::run(const Backend& backend, Views v) const {
-  const auto close = SPARSEC_LAMBDA(std::size_t k)->Verdict {
+  const auto close = SPARSEC_LAMBDA(std::size_t k)->Standing {
     if (!is_finite(v.squares[k])) return {0, Halt::not_finite};
     if (!v.state[k].rotate(v.state.steps[k], std::sqrt(v.squares[k]))) return {0, Halt::breakdown};
     const std::size_t steps = ++v.state.steps[k];

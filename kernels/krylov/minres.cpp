@@ -79,7 +79,7 @@ void MinresUpdate<T>::run(const Backend& backend, Views v) const {
 }
 
 void MinresClose::run(const Backend& backend, Views v) const {
-  const auto close = SPARSEC_LAMBDA(std::size_t k)->Verdict {
+  const auto close = SPARSEC_LAMBDA(std::size_t k)->Standing {
     const Rotation rotation = rotate(v.states[k], v.forms[k], v.squares[k]);
     v.states[k] = rotation.next;
     return {std::fabs(rotation.next.eta), rotation.halt};

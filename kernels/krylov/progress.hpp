@@ -19,7 +19,7 @@ struct Track {
 };
 
 /// What one iteration did for one right-hand side.
-struct Verdict {
+struct Standing {
   double estimate;
   Halt halt = Halt::running;
 };
@@ -30,15 +30,15 @@ struct ProgressView {
   Out<std::int64_t> iteration;
   Out<double> history;  ///< the worst residual of iteration k is at k modulo its length
 
-  SPARSEC_PORTABLE void follow(std::size_t k, Verdict verdict) const {
-    if (verdict.halt != Halt::running && verdict.halt != Halt::end_of_cycle) {
-      halts[k] = verdict.halt;
-    } else if (!is_finite(verdict.estimate)) {
+  SPARSEC_PORTABLE void follow(std::size_t k, Standing standing) const {
+    if (standing.halt != Halt::running && standing.halt != Halt::end_of_cycle) {
+      halts[k] = standing.halt;
+    } else if (!is_finite(standing.estimate)) {
       halts[k] = Halt::not_finite;
     } else {
-      tracks[k].estimate = verdict.estimate;
-      const bool is_there = verdict.halt == Halt::running && verdict.estimate <= tracks[k].goal;
-      halts[k] = is_there ? Halt::reached_goal : verdict.halt;
+      tracks[k].estimate = standing.estimate;
+      const bool is_there = standing.halt == Halt::running && standing.estimate <= tracks[k].goal;
+      halts[k] = is_there ? Halt::reached_goal : standing.halt;
     }
   }
 };

@@ -24,7 +24,7 @@ void DetectFault::run(const Backend& backend, Views v) const {
   const auto count_faulty = SPARSEC_LAMBDA(Share share) {
     LocalIndex count = 0;
     for (const std::size_t i : share) {
-      count += is_finite(v.bodies[i], v.velocities[i], v.fields[i]) ? 0 : 1;
+      count += is_sound(v.bodies[i], v.velocities[i], v.fields[i]) ? 0 : 1;
     }
     return count;
   };

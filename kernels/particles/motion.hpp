@@ -43,7 +43,7 @@ struct Drift {
   void run(const Cuda& backend, Views v) const;
 };
 
-SPARSEC_PORTABLE bool is_finite(const Body& body, Vec3 velocity, const Field& field) {
+SPARSEC_PORTABLE bool is_sound(const Body& body, Vec3 velocity, const Field& field) {
   return is_finite(body.position) && is_finite(velocity) && is_finite(field.acceleration);
 }
 

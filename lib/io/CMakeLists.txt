@@ -3,3 +3,4 @@ sparsec_layer(io
           hdf5_reader.cpp hdf5_writer.cpp input.cpp tar.cpp text_file.cpp text_scan.cpp
   ON sparsec_comm
   USES HDF5::HDF5 ZLIB::ZLIB)
+target_compile_definitions(sparsec_io PRIVATE ZLIB_CONST)

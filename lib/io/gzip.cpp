@@ -1,6 +1,5 @@
 #include "io/gzip.hpp"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <deque>
@@ -13,7 +12,7 @@ namespace {
 
 constexpr std::string_view gzip_magic = "\x1f\x8b";
 constexpr int gzip_window = MAX_WBITS + 16;
-constexpr std::size_t block_bytes = 1 << 17;
+constexpr std::size_t buffer_bytes = 1 << 17;
 
 /// All that is needed to go on unpacking from some point.
 struct Cursor {
@@ -59,7 +58,7 @@ class GzipContents final : public Input {
       cursor_ = std::make_unique<Cursor>(nearest);
     }
     while (cursor_->position < offset && !cursor_->ended) {
-      unpack(std::span(skipped_).first(std::min<Offset>(block_bytes, offset - cursor_->position)));
+      unpack(std::span(skipped_).first(std::min<Offset>(buffer_bytes, offset - cursor_->position)));
     }
   }
 
@@ -71,7 +70,7 @@ class GzipContents final : public Input {
       stream.next_in = reinterpret_cast<const Bytef*>(block_.data());
     }
     const uInt offered = stream.avail_in;
-    const auto room = static_cast<uInt>(std::min(into.size(), 8 * block_bytes));
+    const auto room = static_cast<uInt>(std::min(into.size(), 8 * buffer_bytes));
     stream.next_out = reinterpret_cast<Bytef*>(into.data());
     stream.avail_out = room;
     const int status = inflate(&stream, Z_NO_FLUSH);
@@ -102,8 +101,8 @@ class GzipContents final : public Input {
   SharedInput packed_;
   std::deque<Cursor> bookmarks_ = std::deque<Cursor>(1);
   std::unique_ptr<Cursor> cursor_ = std::make_unique<Cursor>();
-  std::vector<char> block_ = std::vector<char>(block_bytes);
-  std::vector<char> skipped_ = std::vector<char>(block_bytes);
+  std::vector<char> block_ = std::vector<char>(buffer_bytes);
+  std::vector<char> skipped_ = std::vector<char>(buffer_bytes);
   Offset size_ = -1;  ///< until the end has been seen
 };
 
@@ -125,16 +124,16 @@ std::string gzip(std::string_view bytes) {
   }
   const std::unique_ptr<z_stream, int (*)(z_stream*)> owner(&stream, deflateEnd);
   std::string packed;
-  std::string block(block_bytes, '\0');
+  std::string block(buffer_bytes, '\0');
   for (int status = Z_OK; status != Z_STREAM_END;) {
-    const auto offered = static_cast<uInt>(std::min(bytes.size(), block_bytes));
+    const auto offered = static_cast<uInt>(std::min(bytes.size(), buffer_bytes));
     stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
     stream.avail_in = offered;
     stream.next_out = reinterpret_cast<Bytef*>(block.data());
-    stream.avail_out = block_bytes;
+    stream.avail_out = buffer_bytes;
     status = deflate(&stream, offered == bytes.size() ? Z_FINISH : Z_NO_FLUSH);
     bytes.remove_prefix(offered - stream.avail_in);
-    packed.append(block, 0, block_bytes - stream.avail_out);
+    packed.append(block, 0, buffer_bytes - stream.avail_out);
   }
   return packed;
 }

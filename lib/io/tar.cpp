@@ -8,7 +8,7 @@
 namespace sparsec {
 namespace {
 
-constexpr Offset block_bytes = 512;
+constexpr Offset record_bytes = 512;
 
 class Member final : public Input {
  public:
@@ -72,7 +72,7 @@ std::string extended_value(std::string_view records, std::string_view key) {
 }  // namespace
 
 bool is_tar(std::string_view head) {
-  return head.size() >= block_bytes && head.substr(257, 5) == "ustar";
+  return head.size() >= record_bytes && head.substr(257, 5) == "ustar";
 }
 
 std::vector<TarMember> list_tar(const SharedInput& archive) {
@@ -80,9 +80,9 @@ std::vector<TarMember> list_tar(const SharedInput& archive) {
   std::vector<TarMember> members;
   std::string extension;  // what one entry says about the next
   for (Offset at = 0; at < length;) {
-    const std::string header = archive->bytes(at, block_bytes);
+    const std::string header = archive->bytes(at, record_bytes);
     if (header.find_first_not_of('\0') == std::string::npos) break;
-    at += block_bytes;
+    at += record_bytes;
     const bool is_sound = at <= length && checksum_is_right(header);
     const Offset size = is_sound ? parse_integer(extended_value(extension, "size"))
                                        .value_or(number_in(header.substr(124, 12)))
@@ -101,7 +101,7 @@ std::vector<TarMember> list_tar(const SharedInput& archive) {
       extension = up_to_null(archive->bytes(at, std::min<Offset>(size, 1 << 16)));
       if (kind == 'L') extension.insert(0, " path=");
     }
-    at += round_up(size, block_bytes);
+    at += round_up(size, record_bytes);
   }
   return members;
 }

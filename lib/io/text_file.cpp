@@ -8,7 +8,6 @@
 namespace sparsec {
 namespace {
 
-bool ends_line(char c) { return c == '\n' || c == '\r'; }
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 std::size_t line_length(std::string_view text) {

@@ -12,6 +12,8 @@
 
 namespace sparsec {
 
+inline bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
 /// Removes and returns the next line that is not blank, trimmed. A line ends at LF, CR or both.
 std::optional<std::string_view> take_line(std::string_view& text);
 

@@ -7,6 +7,7 @@
 #include <exception>
 
 #include "core/text.hpp"
+#include "io/text_file.hpp"
 
 namespace sparsec {
 namespace {
@@ -14,8 +15,6 @@ namespace {
 /// Small enough to stay in a core's cache with what is made of it.
 constexpr std::size_t piece_bytes = 1 << 18;
 constexpr std::size_t pieces_per_thread = 4;
-
-bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
 /// The first line end at or after `from`, or the text's size.
 std::size_t line_end(std::string_view text, std::size_t from) {

@@ -1,6 +1,7 @@
 sparsec_layer(sparse
   SOURCES
     formats/choice.cpp
+    index_arrays.cpp
     krylov/condition.cpp
     krylov/method.cpp
     matrix.cpp

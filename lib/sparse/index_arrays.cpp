@@ -7,7 +7,7 @@ namespace {
 
 /// All of the arrays that does not depend on the type of the values.
 template <class Index>
-struct Pattern {
+struct Indices {
   std::span<const Index> row_starts;
   std::span<const Index> columns;
   std::size_t value_count;
@@ -68,15 +68,15 @@ void check_on_each_rank(const Communicator& comm, const std::function<void()>& c
 
 template <class T, class Index>
 MatrixRows<T> matrix_from_arrays(const Communicator& comm, const IndexArrays<T, Index>& arrays) {
-  const Pattern<Index> pattern{arrays.row_starts, arrays.columns,    arrays.values.size(),
+  const Indices<Index> indices{arrays.row_starts, arrays.columns,    arrays.values.size(),
                                arrays.base,       arrays.block_rows, arrays.block_columns};
-  check_on_each_rank(comm, [&] { pattern.check_lengths(); });
+  check_on_each_rank(comm, [&] { indices.check_lengths(); });
   const std::size_t height = arrays.block_rows;
   const std::size_t width = arrays.block_columns;
   const std::size_t rows = (std::max<std::size_t>(arrays.row_starts.size(), 1) - 1) * height;
   const Partition partition = comm.partition_of(rows);
   check_on_each_rank(comm, [&] {
-    pattern.check_columns(partition.total());
+    indices.check_columns(partition.total());
     const auto bad = std::ranges::find_if(arrays.values, [](T value) { return !is_finite(value); });
     if (bad == arrays.values.end()) return;
     throw input_error("the value at position {} is not finite",

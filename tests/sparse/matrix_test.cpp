@@ -8,7 +8,7 @@ namespace sparsec::test {
 namespace {
 
 /// Rows of up to `typical` entries, within `reach` of the diagonal. Some are empty.
-struct Pattern {
+struct Layout {
   GlobalIndex rows;
   unsigned typical;
   GlobalIndex reach = rows;
@@ -16,26 +16,26 @@ struct Pattern {
 };
 
 template <class T>
-std::vector<Entry<T>> random_entries(const Pattern& pattern, std::mt19937& random) {
+std::vector<Entry<T>> random_entries(const Layout& layout, std::mt19937& random) {
   std::vector<Entry<T>> entries;
-  for (GlobalIndex row = 0; row < pattern.rows; ++row) {
-    for (auto left = random() % (pattern.typical + 1); left > 0; --left) {
-      const GlobalIndex column = row - pattern.reach + random() % (2 * pattern.reach + 1);
-      if (column >= 0 && column < pattern.rows)
+  for (GlobalIndex row = 0; row < layout.rows; ++row) {
+    for (auto left = random() % (layout.typical + 1); left > 0; --left) {
+      const GlobalIndex column = row - layout.reach + random() % (2 * layout.reach + 1);
+      if (column >= 0 && column < layout.rows)
         entries.push_back({row, column, small_number<T>(random)});
     }
-    if (pattern.dense_row) entries.push_back({pattern.rows / 3, row, small_number<T>(random)});
+    if (layout.dense_row) entries.push_back({layout.rows / 3, row, small_number<T>(random)});
   }
   return entries;
 }
 
 template <class T>
-void expect_plain_products(Queue& queue, const Pattern& pattern,
+void expect_plain_products(Queue& queue, const Layout& layout,
                            const std::vector<FormatOptions>& formats, std::size_t count) {
-  std::mt19937 random(pattern.rows);
-  const auto entries = random_entries<T>(pattern, random);
-  const MatrixRows<T> rows = assemble(world(), pattern.rows, share_of(entries));
-  const DenseRows<T> x = small_numbers<T>(pattern.rows, count, random);
+  std::mt19937 random(layout.rows);
+  const auto entries = random_entries<T>(layout, random);
+  const MatrixRows<T> rows = assemble(world(), layout.rows, share_of(entries));
+  const DenseRows<T> x = small_numbers<T>(layout.rows, count, random);
   const DenseRows<T> expected = plain_product(entries, x);
   std::vector<double> expected_forms(count);
   for (std::size_t i = 0; i < x.values.size(); ++i) {
@@ -45,7 +45,7 @@ void expect_plain_products(Queue& queue, const Pattern& pattern,
   const Vectors<T> own_x = vectors_of(queue, share_of(x));
   for (const FormatOptions& format : formats) {
     SCOPED_TRACE(fmt::format("{} {}x{}, {} rows of up to {}, {} vectors of {} bytes", format.name,
-                             format.block.rows, format.block.columns, pattern.rows, pattern.typical,
+                             format.block.rows, format.block.columns, layout.rows, layout.typical,
                              count, sizeof(T)));
     Matrix<T> matrix(world(), queue, rows, format);
     Vectors<T> y = vectors_of(queue, DenseRows<T>{count, std::vector<T>(rows.size() * count, NAN)});
@@ -57,9 +57,9 @@ void expect_plain_products(Queue& queue, const Pattern& pattern,
   }
 }
 
-void expect_for_each_scalar(Queue& queue, const Pattern& pattern,
+void expect_for_each_scalar(Queue& queue, const Layout& layout,
                             const std::vector<FormatOptions>& formats, std::size_t count = 1) {
-  for_each_scalar([&]<class T>() { expect_plain_products<T>(queue, pattern, formats, count); });
+  for_each_scalar([&]<class T>() { expect_plain_products<T>(queue, layout, formats, count); });
 }
 
 std::vector<FormatOptions> all_formats() {
@@ -72,8 +72,8 @@ std::vector<FormatOptions> all_formats() {
 SPARSEC_ON_EACH_BACKEND(Product);
 
 TEST_P(Product, EqualsAPlainLoopInEachFormatWithEmptyRowsAndRanks) {
-  for (const Pattern& pattern : {Pattern{1, 4}, {3, 0}, {3, 9}, {33, 5}, {2111, 14, 20}}) {
-    expect_for_each_scalar(queue(), pattern, all_formats());
+  for (const Layout& layout : {Layout{1, 4}, {3, 0}, {3, 9}, {33, 5}, {2111, 14, 20}}) {
+    expect_for_each_scalar(queue(), layout, all_formats());
   }
 }
 
@@ -113,9 +113,9 @@ TEST_P(Product, AutoTakesTheFormatWithTheFewestBytes) {
   const auto chosen = [&](const MatrixRows<double>& rows, unsigned side = 1) {
     return Matrix<double>(world(), queue(), rows, {"auto", {side, side}}).format_name();
   };
-  const auto random_rows = [](const Pattern& pattern) {
+  const auto random_rows = [](const Layout& layout) {
     std::mt19937 random(1);
-    return assemble(world(), pattern.rows, share_of(random_entries<double>(pattern, random)));
+    return assemble(world(), layout.rows, share_of(random_entries<double>(layout, random)));
   };
   EXPECT_EQ(chosen(model_matrix<double>(world(), {"poisson", {20, 20, 20}})), "dia");
   EXPECT_EQ(chosen(model_matrix<double>(world(), {"elasticity", {4, 5, 12}}), 3), "bcsr");

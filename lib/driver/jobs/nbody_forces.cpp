@@ -8,15 +8,15 @@
 namespace sparsec {
 namespace {
 
-const char* name_of(Method method) { return method == Method::tree ? "tree" : "direct"; }
+const char* name_of(ForceMethod method) { return method == ForceMethod::tree ? "tree" : "direct"; }
 const char* name_of(Precision precision) {
   return precision == Precision::float32 ? "single" : "double";
 }
 
-Method resolve_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu,
-                      const Hdf5Reader* checkpoint) {
+ForceMethod resolve_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu,
+                           const Hdf5Reader* checkpoint) {
   if (checkpoint == nullptr) return choose_method(options, count, on_gpu);
-  return static_cast<Method>(checkpoint->value<std::int64_t>("", "gravity_method"));
+  return static_cast<ForceMethod>(checkpoint->value<std::int64_t>("", "gravity_method"));
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ NbodyForces::NbodyForces(const Workplace& workplace, Queue& queue, const NbodyOp
       is_chosen_(!options.method && checkpoint == nullptr),
       method_(resolve_method(options, count_, queue.has_device(), checkpoint)) {
   workplace.settings->resolve("gravity.method", name_of(method_));
-  if (method_ == Method::direct) {
+  if (method_ == ForceMethod::direct) {
     const Precision precision = options.precision.value_or(Precision::float64);
     workplace.settings->resolve("gravity.precision", name_of(precision));
     gravity_ =

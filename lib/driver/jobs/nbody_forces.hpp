@@ -43,7 +43,7 @@ class NbodyForces {
   NbodyOptions options_;
   GlobalIndex count_;
   bool is_chosen_;  ///< just now, by "auto"
-  Method method_;
+  ForceMethod method_;
   std::unique_ptr<Gravity> gravity_;
   const TreeGravity* tree_ = nullptr;
   ForceError error_;

@@ -152,8 +152,9 @@ NbodyOptions nbody_options(const Settings& settings) {
     return settings.is(key, "auto") ? std::nullopt : std::optional(choice);
   };
   return {
-      .method = unless_auto("gravity.method",
-                            settings.is("gravity.method", "tree") ? Method::tree : Method::direct),
+      .method = unless_auto("gravity.method", settings.is("gravity.method", "tree")
+                                                  ? ForceMethod::tree
+                                                  : ForceMethod::direct),
       .law = force_law(settings),
       .accuracy = settings.get<double>("gravity.accuracy"),
       .precision = unless_auto("gravity.precision", settings.is("gravity.precision", "single")
@@ -169,14 +170,14 @@ NbodyOptions nbody_options(const Settings& settings) {
   };
 }
 
-Method choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu) {
+ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu) {
   if (options.method) return *options.method;
-  if (options.law.kernel == SofteningKernel::additive) return Method::direct;
+  if (options.law.kernel == SofteningKernel::additive) return ForceMethod::direct;
   // Direct summation is exact, so the tree has to be clearly faster. On a GPU, a small tree's time
   // is mostly that of its launches, whatever the accuracy.
   const double dearer = std::pow(1e-3 / std::min(options.accuracy, 1e-3), 0.45);
   const double break_even = on_gpu ? 50000 * std::sqrt(dearer) : 10000 * dearer;
-  return static_cast<double>(count) > break_even ? Method::tree : Method::direct;
+  return static_cast<double>(count) > break_even ? ForceMethod::tree : ForceMethod::direct;
 }
 
 std::vector<Particle> load_particles(const Workplace& workplace) {
@@ -219,7 +220,7 @@ Forecast forecast_nbody(const Workplace& workplace, int ranks) {
   const auto checkpoints = static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1;
   const double g = options.law.gravitational_constant;
   const auto is_tree = [&](bool on_gpu) {
-    return choose_method(options, count, on_gpu) == Method::tree;
+    return choose_method(options, count, on_gpu) == ForceMethod::tree;
   };
   const auto method = [&](bool on_gpu) { return is_tree(on_gpu) ? "a tree" : "direct summation"; };
   const double checkpoint_bytes = is_tree(false) ? 100 : 68;

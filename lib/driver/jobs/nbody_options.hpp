@@ -12,12 +12,12 @@
 namespace sparsec {
 
 /// Checkpoints hold these numbers.
-enum class Method { direct = 0, tree = 1 };
+enum class ForceMethod { direct = 0, tree = 1 };
 
 struct NbodyOptions {
-  std::optional<Method> method;  ///< empty for "auto", like the precision
-  TypedLaw law;                  ///< a type that was given no softening has 0, and no particles
-  double accuracy;               ///< of the tree's forces, at the 99th percentile
+  std::optional<ForceMethod> method;  ///< empty for "auto", like the precision
+  TypedLaw law;     ///< a type that was given no softening has 0, and no particles
+  double accuracy;  ///< of the tree's forces, at the 99th percentile
   std::optional<Precision> precision;
   Scheme scheme;
   double start;
@@ -33,7 +33,7 @@ void complete_nbody_settings(Settings& settings, Log& log);
 NbodyOptions nbody_options(const Settings& settings);
 
 /// The method that was asked for, or else the faster.
-Method choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu);
+ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu);
 
 /// This rank's share of the starting particles.
 std::vector<Particle> load_particles(const Workplace& workplace);

@@ -1,5 +1,4 @@
 target_sources(sparsec_sparse PRIVATE
-  ../index_arrays.cpp
   archive_reader.cpp
   boeing_reader.cpp
   boeing_writer.cpp

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Format {
+struct OutputFormat {
   std::string_view name;
   std::array<std::string_view, 2> extensions;
   void (*write)(const Communicator&, const Destination&, const Saved&);
@@ -29,7 +29,7 @@ struct Format {
 
 constexpr GlobalIndex any_number = std::numeric_limits<GlobalIndex>::max();
 
-constexpr auto formats = std::to_array<Format>({
+constexpr auto output_formats = std::to_array<OutputFormat>({
     {.name = "matrix-market",
      .extensions = {"mtx", "mm"},
      .write = write_market,
@@ -53,12 +53,12 @@ constexpr auto formats = std::to_array<Format>({
 
 Path without_gz(const Path& path) { return ends_in_gz(path) ? path.stem() : path.filename(); }
 
-const Format& format_for(const Conversion& conversion) {
+const OutputFormat& format_for(const Conversion& conversion) {
   const std::string extension = without_gz(conversion.to).extension().string().erase(0, 1);
   const std::string word =
       lower_case(conversion.format ? without_gz(*conversion.format).string() : extension);
   std::string choices;
-  for (const Format& format : formats) {
+  for (const OutputFormat& format : output_formats) {
     if (word == format.name || std::ranges::count(format.extensions, word) > 0) return format;
     choices +=
         fmt::format("{}{} (.{})", choices.empty() ? "" : ", ", format.name, format.extensions[0]);
@@ -132,7 +132,7 @@ StoredRows read_as(const Communicator& comm, MatrixFile& file, Role part, bool d
 
 void convert_file(const Communicator& comm, const Conversion& conversion, Log& log) {
   const auto file = open_source(comm, conversion, log);
-  const Format& format = format_for(conversion);
+  const OutputFormat& format = format_for(conversion);
   const Destination destination{
       conversion.to, ends_in_gz(conversion.to) || ends_in_gz(conversion.format.value_or(""))};
   if (destination.gzip && !format.takes_gzip) {

@@ -10,7 +10,7 @@ namespace sparsec {
 namespace {
 
 /// Of any number in a format; it keeps their products from overflowing.
-constexpr int largest = 10000;
+constexpr int format_limit = 10000;
 
 std::string without_blanks(std::string_view text) {
   std::string squeezed = lower_case(text);
@@ -32,7 +32,8 @@ std::optional<FortranFormat> with_field(FortranFormat format, char letter, std::
   const int width = take_number(rest, 0);
   if (rest.starts_with('.')) rest.remove_prefix(1);
   const int decimals = take_number(rest, 0);
-  if (width < 1 || width > largest || decimals < 0 || decimals > largest) return std::nullopt;
+  if (width < 1 || width > format_limit || decimals < 0 || decimals > format_limit)
+    return std::nullopt;
   format.width += width;
   format.decimals = letter == 'i' ? 0 : decimals;
   const bool is_all = rest.find_first_not_of("e0123456789)") == std::string_view::npos;
@@ -66,14 +67,14 @@ std::optional<FortranFormat> FortranFormat::parse(std::string_view text) {
   FortranFormat format;
   while (!rest.empty()) {
     const int count = take_number(rest, 1);
-    if (rest.empty() || count > largest || count < -largest) return std::nullopt;
+    if (rest.empty() || count > format_limit || count < -format_limit) return std::nullopt;
     const char letter = rest.front();
     rest.remove_prefix(1);
     if (letter == 'p') {
       format.scale = count;
       continue;
     }
-    if (count < 1 || format.per_card > largest) return std::nullopt;
+    if (count < 1 || format.per_card > format_limit) return std::nullopt;
     if (letter == 'x') {
       (format.per_card > 1 ? format.width : format.margin) += count;
       continue;

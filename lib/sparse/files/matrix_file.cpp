@@ -12,17 +12,17 @@
 namespace sparsec {
 namespace {
 
-struct Format {
+struct InputFormat {
   bool (*starts)(std::string_view head);
   std::unique_ptr<MatrixFile> (*open)(const OpenRequest& request);
 };
 
-constexpr std::array formats{
-    Format{is_tar, open_archive},    //
-    Format{is_hdf5, open_hdf5},      //
-    Format{is_petsc, open_petsc},    //
-    Format{is_market, open_market},  //
-    Format{is_boeing, open_boeing},
+constexpr std::array input_formats{
+    InputFormat{is_tar, open_archive},    //
+    InputFormat{is_hdf5, open_hdf5},      //
+    InputFormat{is_petsc, open_petsc},    //
+    InputFormat{is_market, open_market},  //
+    InputFormat{is_boeing, open_boeing},
 };
 
 struct ForeignFormat {
@@ -100,13 +100,14 @@ StoredRows MatrixFile::read(const Communicator& comm, Role part) {
 std::string head_of(Input& input) { return input.bytes(start_of_text(input), 1 << 16); }
 
 bool has_signature(std::string_view head) {
-  return std::ranges::any_of(formats, [&](const Format& format) { return format.starts(head); });
+  return std::ranges::any_of(input_formats,
+                             [&](const InputFormat& format) { return format.starts(head); });
 }
 
 std::unique_ptr<MatrixFile> open_any(const OpenRequest& request) {
   const std::string& name = request.input->name();
   const std::string head = head_of(*request.input);
-  for (const Format& format : formats) {
+  for (const InputFormat& format : input_formats) {
     if (format.starts(head)) return format.open(request);
   }
   if (const ForeignFormat* foreign = foreign_format_of(head)) {

@@ -11,7 +11,7 @@
 namespace sparsec {
 namespace {
 
-constexpr GlobalIndex few_rows = 1000;
+constexpr GlobalIndex always_recounted_rows = 1000;
 
 template <class T>
 constexpr bool is_single = std::is_same_v<T, float>;
@@ -138,7 +138,8 @@ void Referee<T>::add_margins(const Vectors<T>& x, const Vectors<T>& r, std::span
     const double margin = noise_factor_ * noise[k].score;
     all[k].score = std::hypot(shown, margin);
     // The noise is one sample, which a few rows can make small by chance.
-    if (rows_->partition.total() > few_rows && std::hypot(shown, 30 * margin) <= target(k))
+    if (rows_->partition.total() > always_recounted_rows &&
+        std::hypot(shown, 30 * margin) <= target(k))
       continue;
 
     if (!recount) recount = count_again(x, r);
