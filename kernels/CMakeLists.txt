@@ -65,8 +65,11 @@ set_source_files_properties(gravity/direct.cu PROPERTIES COMPILE_OPTIONS -fmad=f
 # Otherwise GCC will not vectorise a loop that chooses between floating-point results.
 set_source_files_properties(tree/traverse_cpu.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
-# Instrumenting thousands of unrolled terms takes many minutes. Their views still check bounds.
 if(SPARSEC_SANITIZE)
+  # Watching the scope of each SIMD value would keep all of them out of registers.
+  target_compile_options(sparsec_kernels PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-address-use-after-scope>)
+  # Instrumenting thousands of unrolled terms takes many minutes. Their views still check bounds.
   set_source_files_properties(tree/far_field_cpu.cpp tree/shifts.cpp
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()
