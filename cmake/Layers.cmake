@@ -31,15 +31,25 @@ function(sparsec_portable_sources target)
   endif()
 endfunction()
 
-# Precompiles the system headers that nearly every source includes, and any others that are given.
-function(sparsec_precompile target)
-  if(SPARSEC_PCH)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <cmath> <filesystem> <fmt/format.h> <functional> <map> <memory> <numeric>
-      <optional> <ranges> <span> <string> <variant> <vector> ${ARGN})
-    # A source with flags of its own may have to do without.
-    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
-  endif()
+# Compiles the target's sources in each folder as one file, which parses their headers and
+# instantiates their templates once. So their private names must differ. A source with flags of its
+# own stays apart.
+function(sparsec_unite target)
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${SPARSEC_UNITY}
+    UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_AFTER_INCLUDE "#undef SPARSEC_INSTANTIATE")
+  # GCC takes the included sources for headers, and objects to their private types.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(base ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${base}")
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" TARGET_DIRECTORY ${target}
+                                PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # Declares the library sparsec_<name>. ON is the layer below; USES are libraries that stay private.

@@ -42,8 +42,9 @@ tidy() {
 export -f tidy
 export cache clang_tidy
 mkdir -p "$cache/tidy"
-# A folder of its own, since clang cannot read the headers that GCC has precompiled for another.
-cmake -S . -B build-lint -G Ninja --log-level=WARNING -DSPARSEC_TESTS=ON >/dev/null
+# A folder of its own, in which each source stands alone and so must include what it needs.
+cmake -S . -B build-lint -G Ninja --log-level=WARNING -DSPARSEC_TESTS=ON -DSPARSEC_UNITY=OFF \
+  >/dev/null
 skipped=()
 if ! grep -q cuda_device.cpp build-lint/compile_commands.json; then
   skipped=(':!*cuda_device.cpp' ':!*cusparse*')

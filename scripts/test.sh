@@ -8,8 +8,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 folder=$root/build
-options=(-DSPARSEC_TESTS=ON "-DSPARSEC_WERROR=${SPARSEC_WERROR:-OFF}"
-  "-DSPARSEC_PCH=${SPARSEC_PCH:-OFF}")
+options=(-DSPARSEC_TESTS=ON "-DSPARSEC_WERROR=${SPARSEC_WERROR:-OFF}")
 if [[ ${1:-} == --sanitize ]]; then
   shift
   folder=$root/build-sanitize

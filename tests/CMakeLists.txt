@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 file(GLOB unit_files CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(sparsec_tests support/main.cpp ${unit_files})
 target_link_libraries(sparsec_tests PRIVATE sparsec_driver GTest::gmock hwy::hwy)
-sparsec_precompile(sparsec_tests <gmock/gmock.h> <random>)
+sparsec_unite(sparsec_tests)
 # The tests' own code takes far longer to optimise than to run.
 target_compile_options(sparsec_tests PRIVATE -O1)
 
