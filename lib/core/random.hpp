@@ -13,6 +13,11 @@ class RandomStream {
 
   constexpr std::uint64_t bits() { return mix(counter_ += stride); }
 
+  /// One draw for a pair of indices, at a third of the cost of a new stream's first.
+  static constexpr std::uint64_t bits_for(std::uint64_t first, std::uint64_t second) {
+    return mix((first + 1) * stride + second);
+  }
+
   /// Uniform between 0 and 1, and never either.
   double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
 

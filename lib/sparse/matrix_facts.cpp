@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/random.hpp"
 
@@ -10,8 +11,8 @@ namespace {
 
 /// A random number of variance 1 for each pair of indices, in either order.
 double pair_weight(GlobalIndex row, GlobalIndex column) {
-  RandomStream random(std::min(row, column), std::max(row, column));
-  return std::sqrt(12.0) * (random.uniform() - 0.5);
+  const std::uint64_t bits = RandomStream::bits_for(std::min(row, column), std::max(row, column));
+  return std::numbers::sqrt3 * 0x1p-63 * static_cast<double>(static_cast<std::int64_t>(bits));
 }
 
 struct Tally {

@@ -1,4 +1,6 @@
 #include <bit>
+#include <cstdlib>
+#include <random>
 
 #include "io/gzip.hpp"
 #include "sparse/files/load_system.hpp"
@@ -186,6 +188,26 @@ TEST_F(MatrixFiles, WholeTokensAreParsed) {
   EXPECT_THAT(refusal_of(general("2 2 1\n1 1 2x\n")), HasSubstr("a.mtx:3: the value is \"2x\""));
   EXPECT_THAT(refusal_of(general("2 2 1\n1 18446744073709551617 1\n")),
               HasSubstr("a.mtx:3: the column"));
+}
+
+TEST_F(MatrixFiles, DecimalsOfEveryLengthAreRoundedAsByTheCLibrary) {
+  std::mt19937 random(4);
+  const auto digits = [&](std::size_t count) {
+    std::string text(count, '0');
+    for (char& digit : text) digit += static_cast<char>(random() % 10);
+    return text;
+  };
+  constexpr int side = 60;
+  std::string text = fmt::format("{0} {0} {1}\n", side, side * side);
+  std::vector<double> expected;
+  for (int k = 0; k < side * side; ++k) {
+    std::string word = (k % 7 < 3 ? "-" : "") + digits(1 + k % 12);
+    word += "." + digits(k % 11);
+    text += fmt::format("{} {} {}\n", k / side + 1, k % side + 1, word);
+    expected.push_back(std::strtod(word.c_str(), nullptr));
+  }
+  EXPECT_EQ(dense(general(text)), expected);
+  EXPECT_THAT(refusal_of(general("2 2 1\n1 1 1.2.3\n")), HasSubstr("the value is \"1.2.3\""));
 }
 
 TEST_F(MatrixFiles, ScalarTypeFollowsAnyOfTheInputs) {

@@ -1,6 +1,8 @@
 #include "sparse/files/market_entry.hpp"
 
+#include <array>
 #include <charconv>
+#include <cmath>
 
 #include "core/text.hpp"
 #include "io/text_file.hpp"
@@ -26,14 +28,8 @@ class Scanner {
 
   bool number(double& result) {
     if (!skip_blanks()) return false;
-    // Whole numbers are common, and from_chars takes as long for them as for any other.
     const char* const start = at_;
-    const bool negative = *at_ == '-';
-    at_ += negative ? 1 : 0;
-    if (GlobalIndex whole = 0; digits(whole) && *at_ <= ' ') {
-      result = negative ? -static_cast<double>(whole) : static_cast<double>(whole);
-      return true;
-    }
+    if (short_number(result)) return true;
     const auto [end, problem] = std::from_chars(start, end_, result);
     at_ = end;
     return problem == std::errc{} && std::isfinite(result);
@@ -58,10 +54,31 @@ class Scanner {
     constexpr std::ptrdiff_t most = 18;  // more could overflow
     const char* const start = at_;
     std::uint64_t value = 0;
-    for (; *at_ >= '0' && *at_ <= '9'; ++at_) value = 10 * value + (*at_ - '0');
+    for (; is_at_digit(); ++at_) value = 10 * value + (*at_ - '0');
     result = static_cast<GlobalIndex>(value & INT64_MAX);
     return at_ != start && at_ - start <= most;
   }
+
+  /// Numbers like 4 and -0.25 are common, and from_chars takes as long for them as for any other.
+  /// Both sides of the division are exact, so it rounds as from_chars would.
+  bool short_number(double& result) {
+    static constexpr std::array powers_of_ten{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+    const bool negative = *at_ == '-';
+    at_ += negative ? 1 : 0;
+    GlobalIndex value = 0;
+    if (!digits(value) || value >= 1'000'000'000) return false;
+    std::size_t decimals = 0;
+    if (*at_ == '.') {
+      for (++at_; is_at_digit() && decimals + 1 < powers_of_ten.size(); ++at_, ++decimals) {
+        value = 10 * value + (*at_ - '0');
+      }
+    }
+    if (*at_ > ' ') return false;
+    result = std::copysign(static_cast<double>(value) / powers_of_ten[decimals], negative ? -1 : 1);
+    return true;
+  }
+
+  bool is_at_digit() const { return *at_ >= '0' && *at_ <= '9'; }
 
   const char* at_;
   const char* end_;
