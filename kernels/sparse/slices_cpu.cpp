@@ -105,6 +105,15 @@ class Turns {
   std::size_t count_;
 };
 
+/// For one real vector, AMD's cores with AVX2 stream the diagonals faster when left to themselves.
+HWY_INLINE bool gains_by_prefetching([[maybe_unused]] std::size_t vectors) {
+#if HWY_TARGET == HWY_AVX2
+  return vectors > 1 || !__builtin_cpu_is("amd");
+#else
+  return true;
+#endif
+}
+
 /// A slice whose rows and diagonals all lie inside the matrix reads runs of x.
 template <class T>
 HWY_INLINE void multiply_inner_slice(const DiaJob<T>& job, std::size_t first, std::size_t k) {
@@ -114,17 +123,19 @@ HWY_INLINE void multiply_inner_slice(const DiaJob<T>& job, std::size_t first, st
   constexpr std::size_t near_rows = 1024;
   const std::size_t shift = first - (job.y.length() - 1);
   const std::size_t next_slice = job.x.count() > 1 ? diagonals.size() * slice_rows : 0;
+  const bool prefetches = is_complex<T> || gains_by_prefetching(job.x.count());
   Turns turns(k, job.x.count());
   SliceSums<T> sums;
   for (std::size_t step = 0; step < diagonals.size(); ++step, values += slice_rows) {
-    if (turns.has(step)) prefetch_ahead(values + next_slice, slice_rows);
     const T* const run = x + (shift + diagonals[step]);
     sums.add(values, run);
+    if (!prefetches) continue;
+    if (turns.has(step)) prefetch_ahead(values + next_slice, slice_rows);
     // A diagonal with no near one ahead of it is the first to meet its part of x.
     if (step + 1 == diagonals.size() || diagonals[step + 1] - diagonals[step] > near_rows)
       prefetch_ahead(run, slice_rows);
   }
-  prefetch_ahead(&job.y[k][first], slice_rows);
+  if (prefetches) prefetch_ahead(&job.y[k][first], slice_rows);
   sums.store(&job.y[k][first]);
 }
 
