@@ -1,7 +1,7 @@
 #include "driver/config/settings.hpp"
 
 #include "driver/diagnostics.hpp"
-#include "driver/jobs/jobs.hpp"
+#include "driver/jobs/solve_options.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace sparsec::test {
@@ -100,6 +100,29 @@ TEST_F(Config, TheTreeRefusesWhatItCannotDo) {
   EXPECT_EQ(refusal_with("accuracy = 1e-2\nkernel = 'additive'"), "");
   EXPECT_THAT(refusal_with("kernel = 'additive'\nmethod = 'tree'"),
               HasSubstr("run.toml:9: the tree has no expansion"));
+}
+
+TEST_F(Config, MultigridHasANestedTable) {
+  const std::string matrix = "[matrix]\nfile = 'a.mtx'\n";
+  const Settings settings =
+      load(matrix + "[solver.amg]\nstrength = 0.5", {"solver.amg.precision=double"});
+  const AmgOptions options = solver_options_of(load(settings.to_config())).amg;
+  EXPECT_EQ(options.strength, 0.5);
+  EXPECT_EQ(options.degree, AmgOptions{}.degree);
+  EXPECT_FALSE(options.single);
+
+  const auto refusal = [&](const std::string& more) {
+    return error_of([&] { load(matrix + more); });
+  };
+  EXPECT_THAT(refusal("[solver.amg]\ndegre = 1"), HasSubstr("did you mean solver.amg.degree?"));
+  EXPECT_THAT(refusal("[solver]\nstrength = 1"), HasSubstr("did you mean solver.amg.strength?"));
+  EXPECT_THAT(refusal("[amg]"), HasSubstr("did you mean solver.amg?"));
+  EXPECT_THAT(refusal("[solver.agm]"), HasSubstr("unknown table [solver.agm]"));
+  EXPECT_THAT(refusal("[solver]\namg = 1"), HasSubstr("written [solver.amg]"));
+  EXPECT_THAT(refusal("[solver.amg]\ndegree = 9"), HasSubstr(":4: solver.amg.degree must be at"));
+  EXPECT_THAT(refusal("[solver.amg]\nstrength = 1.1"), HasSubstr("from 0 to 1"));
+  EXPECT_THAT(refusal("block_size = [2, 3]\n[solver]\npreconditioner = 'amg'"),
+              HasSubstr("amg needs square blocks"));
 }
 
 TEST_F(Config, InputsLieBesideTheConfigUnlessAFlagNamesThem) {

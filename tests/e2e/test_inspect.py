@@ -81,9 +81,13 @@ def test_info_describes_what_cannot_be_solved():
 def test_the_manual_lists_exactly_the_keys_of_the_schema():
     schema = (ROOT / "lib/driver/config/schema.cpp").read_text()
     manual = (ROOT / "docs/configuration.md").read_text()
-    keys = set(re.findall(r'\{"(\w+\.\w+)",', schema))
+    keys = set(re.findall(r'\{"(\w+\.[\w.]+)",', schema))
     assert len(keys) > 40
     assert (
-        set(re.findall(r"^\| `(\w+\.\w+)` \|", manual.split("## Keys")[1].split("\n## ")[0], re.M))
+        set(
+            re.findall(
+                r"^\| `(\w+\.[\w.]+)` \|", manual.split("## Keys")[1].split("\n## ")[0], re.M
+            )
+        )
         == keys
     )

@@ -62,6 +62,8 @@ constexpr auto keys = std::to_array<Key>({
     {"matrix.damping", non_negative, matrix_model, problem},
     {"matrix.rhs", input, matrix, problem, "'auto'", "auto ones row-sums"},
     {"matrix.initial", input, matrix, problem},
+    {"matrix.coordinates", input, matrix, changeable, "", "grid"},
+    {"matrix.near_nullspace", input, matrix, changeable},
     {"matrix.format", word, matrix, changeable, "'auto'", "auto csr bcsr sell dia"},
     {"matrix.block_size", block, matrix, changeable},
     {"matrix.precision", word, matrix, problem, "'double'", "single double"},
@@ -69,7 +71,7 @@ constexpr auto keys = std::to_array<Key>({
 
     {"solver.method", word, matrix, changeable, "'auto'", "auto cg minres bicgstab gmres direct"},
     {"solver.preconditioner", word, matrix, changeable, "'auto'",
-     "auto none jacobi point-block-jacobi ilu0"},
+     "auto none jacobi point-block-jacobi ilu0 amg"},
     {"solver.restart", positive_count, matrix, changeable, "30"},
     {"solver.sweeps", count, matrix, changeable, "0"},
     {"solver.scaling", word, matrix, changeable, "'auto'", "auto none"},
@@ -77,6 +79,10 @@ constexpr auto keys = std::to_array<Key>({
     {"solver.atol", non_negative, matrix, goal, "0.0"},
     {"solver.norm", word, matrix, goal, "'both'", "both plain"},
     {"solver.max_iterations", count, matrix, changeable, "10000"},
+
+    {"solver.amg.strength", number, matrix, changeable},
+    {"solver.amg.degree", positive_count, matrix, changeable},
+    {"solver.amg.precision", word, matrix, changeable, "", "auto double"},
 
     {"output.interval", positive, nbody, course},
     {"output.fields", words, nbody, course, "[]", "acceleration potential"},

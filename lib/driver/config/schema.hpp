@@ -52,8 +52,8 @@ struct Key {
   std::string_view fallback;  ///< as TOML; empty if there is none, or it depends on other keys
   std::string_view choices;   ///< split by spaces
 
-  std::string_view table() const { return name.substr(0, name.find('.')); }
-  std::string_view leaf() const { return name.substr(name.find('.') + 1); }
+  std::string_view table() const { return name.substr(0, name.rfind('.')); }
+  std::string_view leaf() const { return name.substr(name.rfind('.') + 1); }
   bool takes_text() const {
     return kind == Kind::word || kind == Kind::text || kind == Kind::input;
   }

@@ -27,6 +27,9 @@ class Settings {
 
   /// Sets what was worked out for the user, such as the meaning of "auto".
   void resolve(std::string_view key, Value value);
+  void resolve_if_absent(std::string_view key, Value value) {
+    if (!has(key)) resolve(key, std::move(value));
+  }
 
   /// Gives the keys of these scopes their defaults, and refuses keys of any other scope.
   /// `owner` completes "... has no meaning for".

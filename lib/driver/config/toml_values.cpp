@@ -193,40 +193,49 @@ bool is_table_name(std::string_view name) {
 Error unknown_table(std::string_view name, const std::string& origin) {
   std::vector<std::string_view> tables;
   std::ranges::transform(all_keys(), std::back_inserter(tables), &Key::table);
+  const auto nested = std::ranges::find_if(
+      tables, [&](std::string_view table) { return table.ends_with(fmt::format(".{}", name)); });
   return input_error("{}: unknown table [{}]; {}", origin, name,
-                     advice(nearest_word(name, tables)));
+                     advice(nested != tables.end() ? *nested : nearest_word(name, tables)));
+}
+
+std::string line_of(const Path& path, const toml::source_region& source) {
+  return fmt::format("{}:{}", path.string(), source.begin.line);
+}
+
+void add_assignments(const toml::table& table, const std::string& prefix, const Path& path,
+                     std::vector<Assignment>& assignments) {
+  for (const auto& [leaf, node] : table) {
+    const std::string name = prefix + std::string(leaf.str());
+    const std::string origin = line_of(path, leaf.source());
+    if (is_table_name(name)) {
+      if (!node.is_table())
+        throw input_error("{0}: {1} must be one table, written [{1}]", origin, name);
+      add_assignments(*node.as_table(), name + '.', path, assignments);
+      continue;
+    }
+    // Within a table, braces are more likely the value of a misspelt key.
+    const bool is_heading = node.is_array_of_tables() ||
+                            (node.is_table() && (prefix.empty() || !node.as_table()->is_inline()));
+    if (is_heading && find_key(name) == nullptr) throw unknown_table(name, origin);
+    assignments.push_back(
+        ValueChecker(known_key(name, origin), node, origin, path.parent_path()).assignment());
+  }
 }
 
 }  // namespace
 
 std::vector<Assignment> parse_config(std::string_view text, const Path& path) {
-  const auto place = [&](const toml::source_region& source) {
-    return fmt::format("{}:{}", path.string(), source.begin.line);
-  };
   toml::table root;
   try {
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw input_error("{}: this is not valid TOML. {}", place(error.source()), error.description());
+    throw input_error("{}: this is not valid TOML. {}", line_of(path, error.source()),
+                      error.description());
   }
 
   std::vector<Assignment> assignments;
-  for (const auto& [table, content] : root) {
-    const std::string origin = place(table.source());
-    if (!is_table_name(table.str())) {
-      if (content.is_table() || content.is_array_of_tables())
-        throw unknown_table(table.str(), origin);
-      known_key(table.str(), origin);
-    }
-    if (!content.is_table()) {
-      throw input_error("{}: {} must be one table, written [{}]", origin, table.str(), table.str());
-    }
-    for (const auto& [leaf, node] : *content.as_table()) {
-      const std::string line = place(leaf.source());
-      const Key& key = known_key(fmt::format("{}.{}", table.str(), leaf.str()), line);
-      assignments.push_back(ValueChecker(key, node, line, path.parent_path()).assignment());
-    }
-  }
+  add_assignments(root, "", path, assignments);
   return assignments;
 }
 

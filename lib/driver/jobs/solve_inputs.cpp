@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "sparse/direct/sparse_lu.hpp"
+#include "sparse/files/near_nullspace.hpp"
 
 namespace sparsec {
 namespace {
@@ -64,11 +65,40 @@ void check_solver_suits(const MatrixFacts& facts, const Settings& settings, Log&
     log.note("the matrix is not symmetric (|A - A^H| / |A| is about {:.0e}), so {} may well fail",
              facts.asymmetry, method);
   }
-  if (facts.zero_diagonal && settings.is("solver.preconditioner", "jacobi")) {
+  const bool is_amg = settings.is("solver.preconditioner", "amg");
+  if (facts.zero_diagonal && (is_amg || settings.is("solver.preconditioner", "jacobi"))) {
     throw settings.error("solver.preconditioner",
-                         "Jacobi divides by the diagonal, which is zero in row {}; try "
+                         "{} divides by the diagonal, which is zero in row {}; try "
                          "solver.preconditioner = \"auto\"",
-                         *facts.zero_diagonal + 1);
+                         is_amg ? "multigrid" : "Jacobi", *facts.zero_diagonal + 1);
+  }
+}
+
+template <class T>
+Mesh mesh_of(const Workplace& workplace, const LoadedSystem<T>& loaded) {
+  const Settings& settings = *workplace.settings;
+  const auto path = settings.input("matrix.coordinates");
+  if (!path) {
+    return {"the grid", grid_points(*workplace.comm, matrix_model_of(settings).grid),
+            loaded.block_size.value_or(1)};
+  }
+  const auto given = settings.find<std::vector<std::int64_t>>("matrix.block_size");
+  return read_mesh(*workplace.comm, *path, loaded.system.matrix.partition.total(),
+                   given ? static_cast<int>(given->front()) : loaded.block_size, *workplace.log);
+}
+
+template <class T>
+void add_near_nullspace(const Workplace& workplace, LoadedSystem<T>& loaded) {
+  const Communicator& comm = *workplace.comm;
+  const Settings& settings = *workplace.settings;
+  const Partition& rows = loaded.system.matrix.partition;
+  if (const auto path = settings.input("matrix.near_nullspace")) {
+    loaded.system.near_nullspace = read_near_nullspace(comm, *path, rows, *workplace.log);
+  } else if (settings.has("matrix.coordinates")) {
+    const Mesh mesh = mesh_of(workplace, loaded);
+    require_block_size(settings, mesh.unknowns);
+    loaded.system.near_nullspace = near_nullspace_of(comm, mesh, rows, *workplace.log);
+    loaded.block_size = static_cast<int>(mesh.unknowns);
   }
 }
 
@@ -91,8 +121,8 @@ template <class T>
 SystemSize checked_size(const Workplace& workplace) {
   const Settings& settings = *workplace.settings;
   // A model that needs no file is not built, since it may be meant for a larger machine.
-  if (settings.has("matrix.grid") && !settings.input("matrix.rhs") &&
-      !settings.has("matrix.initial")) {
+  if (std::ranges::none_of(all_keys(),
+                           [&](const Key& key) { return settings.input(key.name).has_value(); })) {
     return model_size<T>(settings);
   }
   const PreparedSystem<T> prepared = prepare_system<T>(workplace);
@@ -104,8 +134,7 @@ SystemSize checked_size(const Workplace& workplace) {
 
 bool needs_complex(const Workplace& workplace) {
   const Settings& settings = *workplace.settings;
-  for (const char* key : {"matrix.file", "matrix.rhs", "matrix.initial"})
-    require_input(*workplace.comm, settings, key);
+  for (const Key& key : all_keys()) require_input(*workplace.comm, settings, key.name);
   const bool complex = holds_complex_values(*workplace.comm, source_of(settings));
   if (complex && settings.is("matrix.precision", "single")) {
     throw settings.error("matrix.precision",
@@ -127,6 +156,7 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
   const MatrixFacts facts = examine(comm, loaded.system.matrix);
   check_limits(settings, facts.rows, facts.nonzeros, comm.size());
   check_solver_suits(facts, settings, log);
+  add_near_nullspace(workplace, loaded);
   resolve_block_size(workplace, loaded);
 
   std::string rhs = settings.get<std::string>("matrix.rhs");

@@ -3,6 +3,8 @@
 #include <array>
 #include <numeric>
 
+#include "core/text.hpp"
+
 namespace sparsec {
 namespace {
 
@@ -41,6 +43,30 @@ kernels::BlockShape block_of(const Settings& settings) {
   return {static_cast<unsigned>(sides->front()), static_cast<unsigned>(sides->back())};
 }
 
+void complete_amg(Settings& settings) {
+  const AmgOptions usual;
+  settings.resolve_if_absent("solver.amg.strength", usual.strength);
+  settings.resolve_if_absent("solver.amg.degree", std::int64_t{usual.degree});
+  settings.resolve_if_absent("solver.amg.precision", usual.single ? "auto" : "double");
+  if (const double strength = settings.get<double>("solver.amg.strength");
+      strength < 0 || strength > 1) {
+    throw settings.error("solver.amg.strength", "solver.amg.strength must be from 0 to 1");
+  }
+}
+
+void check_coordinates(const Settings& settings) {
+  if (settings.has("matrix.coordinates") && settings.has("matrix.near_nullspace")) {
+    throw settings.error("matrix.near_nullspace",
+                         "give matrix.coordinates or matrix.near_nullspace, but not both");
+  }
+  if (!settings.is("matrix.coordinates", "grid")) return;
+  if (settings.has("matrix.file")) {
+    throw settings.error("matrix.coordinates",
+                         "only a model has a grid; name a file with the nodes' coordinates");
+  }
+  require_block_size(settings, outline_of(matrix_model_of(settings)).block_size);
+}
+
 void check_solver(const Settings& settings) {
   const bool has_preconditioner = !settings.is("solver.preconditioner", "auto") &&
                                   !settings.is("solver.preconditioner", "none");
@@ -49,11 +75,12 @@ void check_solver(const Settings& settings) {
                          "a direct solve takes no preconditioner; leave it out");
   }
   const auto [rows, columns] = block_of(settings);
-  if (settings.is("solver.preconditioner", "point-block-jacobi") && rows != columns) {
-    throw settings.error("matrix.block_size",
-                         "point-block-jacobi needs square blocks; give one count");
+  for (const char* name : {"point-block-jacobi", "amg"}) {
+    if (settings.is("solver.preconditioner", name) && rows != columns)
+      throw settings.error("matrix.block_size", "{} needs square blocks; give one count", name);
   }
-  for (const auto& [key, most] : {std::pair{"solver.restart", 4096}, {"solver.sweeps", 100}}) {
+  for (const auto& [key, most] :
+       {std::pair{"solver.restart", 4096}, {"solver.sweeps", 100}, {"solver.amg.degree", 8}}) {
     if (settings.get<std::int64_t>(key) > most)
       throw settings.error(key, "{} must be at most {}", key, most);
   }
@@ -75,10 +102,20 @@ void complete_solve_settings(Settings& settings, Log& log) {
       settings.resolve("matrix.rhs", "ones");
     }
   }
+  complete_amg(settings);
+  check_coordinates(settings);
   check_solver(settings);
-  if (!settings.has("solver.rtol")) {
-    settings.resolve("solver.rtol", settings.is("matrix.precision", "single") ? 1e-5 : 1e-8);
-  }
+  settings.resolve_if_absent("solver.rtol",
+                             settings.is("matrix.precision", "single") ? 1e-5 : 1e-8);
+}
+
+void require_block_size(const Settings& settings, GlobalIndex unknowns) {
+  const auto [rows, columns] = block_of(settings);
+  if (!settings.has("matrix.block_size") || (rows == unknowns && columns == unknowns)) return;
+  throw settings.error("matrix.block_size",
+                       "matrix.block_size is {}, but the coordinates in {} give {} per node",
+                       settings.spelled("matrix.block_size"),
+                       settings.spelled("matrix.coordinates"), counted(unknowns, "unknown"));
 }
 
 Model matrix_model_of(const Settings& settings) {
@@ -113,7 +150,10 @@ SolverOptions solver_options_of(const Settings& settings) {
           .restart = settings.get<std::int64_t>("solver.restart"),
           .sweeps = static_cast<int>(settings.get<std::int64_t>("solver.sweeps")),
           .may_scale = settings.is("solver.scaling", "auto"),
-          .format = {settings.get<std::string>("matrix.format"), block_of(settings)}};
+          .format = {settings.get<std::string>("matrix.format"), block_of(settings)},
+          .amg = {.strength = settings.get<double>("solver.amg.strength"),
+                  .degree = static_cast<int>(settings.get<std::int64_t>("solver.amg.degree")),
+                  .single = settings.is("solver.amg.precision", "auto")}};
 }
 
 PartitionOptions partition_options_of(const Settings& settings) {

@@ -10,6 +10,9 @@ namespace sparsec {
 
 void complete_solve_settings(Settings& settings, Log& log);
 
+/// Refuses a matrix.block_size other than the unknowns per node that the coordinates give.
+void require_block_size(const Settings& settings, GlobalIndex unknowns);
+
 Model matrix_model_of(const Settings& settings);
 SystemSource source_of(const Settings& settings);
 SolverOptions solver_options_of(const Settings& settings);

@@ -14,6 +14,7 @@ target_sources(sparsec_sparse PRIVATE
   market_header.cpp
   market_reader.cpp
   matrix_file.cpp
+  near_nullspace.cpp
   number_table.cpp
   petsc_reader.cpp
   petsc_writer.cpp

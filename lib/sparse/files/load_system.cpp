@@ -50,8 +50,7 @@ StoredRows read_vectors(const Communicator& comm, MatrixFile& file, Role role, G
   StoredRows stored = file.read(comm, part);
   require_fit(stored.height(), stored.width);
   if (stored.height() == rows) return stored;
-  const EntryShape upright{outline.place, rows, 1, stored.values.complex};
-  return transposed(comm, upright, std::move(stored));
+  return stood_upright(comm, std::move(stored), outline.place);
 }
 
 template <class T>
@@ -108,7 +107,7 @@ LoadedSystem<T> load_system(const Communicator& comm, const SystemSource& source
     loaded.block_size = block_size;
   }
 
-  auto& [matrix, rhs, initial] = loaded.system;
+  auto& [matrix, rhs, initial, near_nullspace] = loaded.system;
   const GlobalIndex rows = matrix.partition.total();
   if (const Path* path = std::get_if<Path>(&source.rhs)) {
     rhs = vectors_from<T>(comm, *open_matrix_file(comm, *path, Role::rhs, log), Role::rhs, rows);

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "sparse/files/entry_blocks.hpp"
+
 namespace sparsec {
 namespace {
 
@@ -62,6 +64,11 @@ MatrixRows<T> as_matrix(const Communicator& comm, StoredRows stored, std::string
   HostArray<T> values = take_values<T>(comm, stored, place);
   return {stored.partition, stored.first_row(), std::move(stored.row_starts),
           std::move(stored.columns), std::move(values)};
+}
+
+StoredRows stood_upright(const Communicator& comm, StoredRows row, std::string_view place) {
+  const EntryShape upright{std::string(place), row.width, 1, row.values.complex};
+  return transposed(comm, upright, std::move(row));
 }
 
 template <class T>

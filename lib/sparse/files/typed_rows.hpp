@@ -13,6 +13,9 @@ namespace sparsec {
 template <class T>
 MatrixRows<T> as_matrix(const Communicator& comm, StoredRows stored, std::string_view place);
 
+/// A vector that lies flat, as a row, becomes a column.
+StoredRows stood_upright(const Communicator& comm, StoredRows row, std::string_view place);
+
 template <class T>
 DenseRows<T> as_vectors(const Communicator& comm, StoredRows stored, std::string_view place);
 

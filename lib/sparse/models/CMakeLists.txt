@@ -1,1 +1,1 @@
-target_sources(sparsec_sparse PRIVATE model.cpp stencils.cpp)
+target_sources(sparsec_sparse PRIVATE model.cpp rigid_modes.cpp stencils.cpp)

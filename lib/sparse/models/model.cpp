@@ -123,6 +123,19 @@ ModelOutline outline_of(const Model& model) {
   return outline;
 }
 
+DenseRows<double> grid_points(const Communicator& comm, const Grid& grid) {
+  const Partition partition = Partition::even(grid[0] * grid[1] * grid[2], comm.size());
+  DenseRows<double> points{3, std::vector<double>(3 * partition.count(comm.rank()))};
+  for_each_row(points.size(), [&](std::size_t point) {
+    GlobalIndex rest = partition.begin(comm.rank()) + static_cast<GlobalIndex>(point);
+    for (int axis = 0; axis < 3; ++axis) {
+      points(point, axis) = static_cast<double>(rest % grid[axis]);
+      rest /= grid[axis];
+    }
+  });
+  return points;
+}
+
 template <class T>
 MatrixRows<T> model_matrix(const Communicator& comm, const Model& model) {
   const ModelKind& kind = kind_of(model);

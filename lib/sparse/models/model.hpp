@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sparse/dense_rows.hpp"
 #include "sparse/matrix_rows.hpp"
 
 namespace sparsec {
@@ -37,6 +38,9 @@ struct ModelOutline {
 
 /// Refuses an unknown name, and a parameter outside its range.
 ModelOutline outline_of(const Model& model);
+
+/// x, y and z of each point, from 0. The points are split evenly.
+DenseRows<double> grid_points(const Communicator& comm, const Grid& grid);
 
 /// The rows are split evenly. T must be Complex if the model is.
 template <class T>

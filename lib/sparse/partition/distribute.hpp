@@ -25,8 +25,8 @@ constexpr GlobalIndex graph_nonzero_limit = 50'000'000;
 /// Throws the error with which `distribute` would refuse the graph method, if there is one.
 void require_graph_partition(GlobalIndex rows, GlobalIndex nonzeros, int ranks);
 
-/// Takes a system in the input's order, split in any way. `rhs` and `initial` have the rows of the
-/// matrix, and move with them.
+/// Takes a system in the input's order, split in any way. Its vectors have the rows of the matrix,
+/// and move with them.
 template <class T>
 RowOrder distribute(const Communicator& comm, LinearSystem<T>& system,
                     const PartitionOptions& options, Log& log);

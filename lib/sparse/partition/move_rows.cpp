@@ -25,6 +25,13 @@ void send_rows(const Route& route, MatrixRows<T>& matrix) {
   matrix.first_row = matrix.partition.begin(route.comm().rank());
 }
 
+template <class T, class Move>
+void for_all_vectors(LinearSystem<T>& system, const Move& move) {
+  move(system.rhs);
+  move(system.initial);
+  if (system.near_nullspace) move(*system.near_nullspace);
+}
+
 /// The numbers that rows have once they are sorted by rank.
 class Renumbering {
  public:
@@ -73,18 +80,10 @@ void rearrange(MatrixRows<T>& matrix, std::span<const LocalIndex> rows,
 
 template <class T>
 void move_to_runs(const Communicator& comm, LinearSystem<T>& system, const Partition& runs) {
-  const GlobalIndex first = system.matrix.first_row;
-  const GlobalIndex end = system.matrix.partition.end(comm.rank());
-  std::vector<GlobalIndex> counts(comm.size());
-  for (int rank = 0; rank < comm.size(); ++rank) {
-    counts[rank] =
-        std::clamp(runs.end(rank), first, end) - std::clamp(runs.begin(rank), first, end);
-  }
-  const Route route(comm, counts);
+  const Route route = Route::to_runs(comm, system.matrix.size(), runs);
   send_rows(route, system.matrix);
-  for (DenseRows<T>* vectors : {&system.rhs, &system.initial}) {
-    vectors->values = route.carry(vectors->values, vectors->width);
-  }
+  for_all_vectors(
+      system, [&](auto& vectors) { vectors.values = route.carry(vectors.values, vectors.width); });
 }
 
 template <class T>
@@ -106,8 +105,7 @@ RowOrder move_to_parts(const Communicator& comm, LinearSystem<T>& system,
   rearrange(matrix, departures, Renumbering(rank_of_block, block_size, comm.size()));
   RowOrder order(matrix.first_row, std::move(departures), route);
   send_rows(route, matrix);
-  system.rhs = order.from_input(system.rhs);
-  system.initial = order.from_input(system.initial);
+  for_all_vectors(system, [&](auto& vectors) { vectors = order.from_input(vectors); });
   return order;
 }
 

@@ -1,5 +1,7 @@
 #include "sparse/partition/route.hpp"
 
+#include <algorithm>
+
 #include "comm/transfers.hpp"
 
 namespace sparsec {
@@ -10,6 +12,18 @@ Route::Route(const Communicator& comm, std::span<const GlobalIndex> counts)
 Route Route::to_root(const Communicator& comm, std::size_t count) {
   std::vector<GlobalIndex> counts{static_cast<GlobalIndex>(count)};
   counts.resize(comm.size());
+  return {comm, counts};
+}
+
+Route Route::to_runs(const Communicator& comm, std::size_t count, const Partition& runs) {
+  const Partition present = comm.partition_of(count);
+  const GlobalIndex first = present.begin(comm.rank());
+  const GlobalIndex end = present.end(comm.rank());
+  std::vector<GlobalIndex> counts(comm.size());
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    counts[rank] =
+        std::clamp(runs.end(rank), first, end) - std::clamp(runs.begin(rank), first, end);
+  }
   return {comm, counts};
 }
 

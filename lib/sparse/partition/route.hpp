@@ -17,6 +17,9 @@ class Route {
 
   static Route to_root(const Communicator& comm, std::size_t count);
 
+  /// Items that are numbered in the order of the ranks go to the owners that `runs` gives them.
+  static Route to_runs(const Communicator& comm, std::size_t count, const Partition& runs);
+
   Route reversed() const { return {*comm_, incoming_, outgoing_}; }
 
   /// The route of the rows' entries, if the items are rows that begin at these starts.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "sparse/amg/options.hpp"
 #include "sparse/formats/choice.hpp"
 
 namespace sparsec {
@@ -33,6 +34,7 @@ struct SolverOptions {
   bool may_scale = true;
   FormatOptions format;        ///< its block's rows also size point-block Jacobi
   double direct_memory = 8e9;  ///< the bytes that an LU factorisation may take
+  AmgOptions amg;
 };
 
 /// Checkpoints hold these numbers.

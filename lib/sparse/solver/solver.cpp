@@ -18,6 +18,7 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
       facts_(facts),
       order_(std::move(order)),
       rows_(std::move(system.matrix)),
+      near_nullspace_(std::move(system.near_nullspace)),
       scaling_(scale_matrix()),
       matrix_(comm, queue, rows_, options_.format),
       referee_(comm, queue, matrix_, rows_, std::move(scaling_), std::move(system.rhs),

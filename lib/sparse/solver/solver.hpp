@@ -60,7 +60,8 @@ class Solver {
   SolverOptions options_;
   MatrixFacts facts_;
   RowOrder order_;
-  MatrixRows<T> rows_;  ///< for the preconditioners and the referee
+  MatrixRows<T> rows_;                               ///< for the preconditioners and the referee
+  std::optional<DenseRows<double>> near_nullspace_;  ///< of the matrix before it was scaled
   bool is_scaled_ = false;
   Scaling scaling_;  ///< until the referee takes it
   Matrix<T> matrix_;
