@@ -41,7 +41,8 @@ sparsec_portable_sources(sparsec_kernels
   tree/review.cpp
   tree/shifts.cpp
   vector/algebra.cpp
-  vector/rows.cpp)
+  vector/rows.cpp
+  vector/stepping.cpp)
 
 if(SPARSEC_HAS_CUDA)
   target_sources(sparsec_kernels PRIVATE

@@ -10,10 +10,12 @@ sparsec_layer(driver
     jobs/nbody_models.cpp
     jobs/nbody_options.cpp
     jobs/nbody_simulation.cpp
-    jobs/snapshot_schedule.cpp
     jobs/solve_inputs.cpp
     jobs/solve_options.cpp
     jobs/solve_simulation.cpp
+    jobs/stepping_simulation.cpp
+    jobs/time_options.cpp
+    jobs/timeline.cpp
     machine.cpp
     progress.cpp
     record.cpp

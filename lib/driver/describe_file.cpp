@@ -9,6 +9,7 @@
 #include "nbody/files/table_reader.hpp"
 #include "sparse/files/matrix_file.hpp"
 #include "sparse/files/typed_rows.hpp"
+#include "sparse/files/vector_writer.hpp"
 #include "sparse/matrix_facts.hpp"
 
 namespace sparsec {
@@ -66,6 +67,7 @@ void describe_matrix(const Communicator& comm, const Path& path, Log& log) {
   const auto file = open_matrix_file(comm, path, Role::unknown, log);
   const Outline& outline = file->outline();
   describe_outline(outline, log);
+  if (const auto time = time_of_state(path)) log.info("  the state at time {}", *time);
   if (outline.rhs_count > 0) file->read(comm, Role::rhs);
   if (outline.has_guess) file->read(comm, Role::guess);
   StoredRows rows = file->read(comm);

@@ -10,8 +10,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_result(const std::string& name) {
-  const bool numbered =
-      (name.starts_with("snapshot_") || name.starts_with("checkpoint_")) && name.ends_with(".hdf5");
+  const bool numbered = (name.starts_with("snapshot_") || name.starts_with("state_") ||
+                         name.starts_with("checkpoint_")) &&
+                        name.ends_with(".hdf5");
   return numbered || name == "resolved.toml" || name == "summary.json" ||
          name == "diagnostics.csv" || name == "solution.hdf5";
 }

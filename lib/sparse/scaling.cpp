@@ -75,6 +75,17 @@ std::vector<double> scale_rows_then_columns(const MatrixRows<T>& matrix,
   return column_maxima;
 }
 
+template <class T>
+void apply_factors(const Scaling& scaling, ColumnNumbers<double>& columns, MatrixRows<T>& matrix) {
+  columns.spread(scaling.columns);
+  for_each_row(matrix.size(), [&](std::size_t row) {
+    for (const std::size_t entry : matrix.entries_of(row)) {
+      matrix.values[entry] =
+          static_cast<T>(scaling.rows[row] * matrix.values[entry] * columns[matrix.columns[entry]]);
+    }
+  });
+}
+
 }  // namespace
 
 template <class T>
@@ -89,22 +100,25 @@ Scaling equilibrate(const Communicator& comm, MatrixRows<T>& matrix, ScalingKind
       is_needed =
           is_badly_scaled(comm, scale_rows_then_columns(matrix, columns, scaling)) || is_needed;
     }
-    if (is_needed) {
-      columns.spread(scaling.columns);
-      for_each_row(matrix.size(), [&](std::size_t row) {
-        for (const std::size_t entry : matrix.entries_of(row)) {
-          matrix.values[entry] = static_cast<T>(scaling.rows[row] * matrix.values[entry] *
-                                                columns[matrix.columns[entry]]);
-        }
-      });
-    }
+    if (is_needed) apply_factors(scaling, columns, matrix);
   }
   std::ranges::replace(scaling.row_maxima, 0.0, 1.0);
   if (!is_needed) return {.row_maxima = std::move(scaling.row_maxima)};
   return scaling;
 }
 
-#define SPARSEC_INSTANTIATE(T) \
+template <class T>
+Scaling scale_like(const Communicator& comm, MatrixRows<T>& matrix, Scaling other) {
+  other.row_maxima = equilibrate(comm, matrix, ScalingKind::none).row_maxima;
+  if (comm.any(!other.rows.empty())) {
+    ColumnNumbers<double> columns(comm, matrix);
+    apply_factors(other, columns, matrix);
+  }
+  return other;
+}
+
+#define SPARSEC_INSTANTIATE(T)                                               \
+  template Scaling scale_like(const Communicator&, MatrixRows<T>&, Scaling); \
   template Scaling equilibrate(const Communicator&, MatrixRows<T>&, ScalingKind);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 

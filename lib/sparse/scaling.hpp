@@ -28,4 +28,8 @@ enum class ScalingKind {
 template <class T>
 Scaling equilibrate(const Communicator& comm, MatrixRows<T>& matrix, ScalingKind kind);
 
+/// Gives the matrix the factors that another one got.
+template <class T>
+Scaling scale_like(const Communicator& comm, MatrixRows<T>& matrix, Scaling other);
+
 }  // namespace sparsec

@@ -1,7 +1,7 @@
 #include "nbody/integrators/integrator.hpp"
 
+#include "core/time_grid.hpp"
 #include "nbody/gravity/direct_gravity.hpp"
-#include "nbody/integrators/time_grid.hpp"
 #include "tests/support/world.hpp"
 
 namespace sparsec::test {

@@ -46,10 +46,10 @@ constexpr auto keys = std::to_array<Key>({
     {"gravity.accuracy", number, nbody, course, "1e-3"},
     {"gravity.precision", word, nbody, problem, "'auto'", "auto single double"},
 
-    {"time.integrator", word, nbody, problem, "'leapfrog'", "euler leapfrog"},
-    {"time.dt", positive, nbody, course},
-    {"time.start", number, nbody, problem, "0.0"},
-    {"time.end", number, nbody, goal},
+    {"time.integrator", word, timed, problem, "", "euler leapfrog backward-euler crank-nicolson"},
+    {"time.dt", positive, timed, course},
+    {"time.start", number, timed, problem, "0.0"},
+    {"time.end", number, timed, goal},
 
     {"matrix.file", input, matrix, problem},
     {"matrix.model", word, matrix_model, problem, "",
@@ -60,8 +60,9 @@ constexpr auto keys = std::to_array<Key>({
     {"matrix.poisson_ratio", number, matrix_model, problem},
     {"matrix.wavenumber", non_negative, matrix_model, problem},
     {"matrix.damping", non_negative, matrix_model, problem},
-    {"matrix.rhs", input, matrix, problem, "'auto'", "auto ones row-sums"},
-    {"matrix.initial", input, matrix, problem},
+    {"matrix.rhs", input, matrix, problem, "'auto'", "auto ones zeros row-sums"},
+    {"matrix.initial", input, matrix, problem, "", "sine"},
+    {"matrix.mass_matrix", input, stepping, problem},
     {"matrix.coordinates", input, matrix, changeable, "", "grid"},
     {"matrix.near_nullspace", input, matrix, changeable},
     {"matrix.format", word, matrix, changeable, "'auto'", "auto csr bcsr sell dia"},
@@ -84,7 +85,7 @@ constexpr auto keys = std::to_array<Key>({
     {"solver.amg.degree", positive_count, matrix, changeable},
     {"solver.amg.precision", word, matrix, changeable, "", "auto double"},
 
-    {"output.interval", positive, nbody, course},
+    {"output.interval", positive, timed, course},
     {"output.fields", words, nbody, course, "[]", "acceleration potential"},
     {"output.diagnostics_steps", count, all, changeable, "0"},
 });

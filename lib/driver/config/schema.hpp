@@ -36,7 +36,16 @@ struct Key {
     block,   ///< rows and columns; one count stands for both
   };
   /// The configs in which the key has a meaning.
-  enum class Scope { all, nbody, particle_model, particle_file, matrix, matrix_model };
+  enum class Scope {
+    all,
+    timed,
+    nbody,
+    particle_model,
+    particle_file,
+    matrix,
+    matrix_model,
+    stepping
+  };
   /// What a change to the key means for a run in the same folder.
   enum class Role {
     problem,     ///< it is another run

@@ -19,7 +19,8 @@ Job choose_job(Settings& settings, Log& log) {
   if (!has_particles && matrix_key.empty()) {
     throw settings.error("", "there is nothing to run: a config needs [particles] or [matrix]");
   }
-  const Job job = has_particles ? nbody_job() : solve_job();
+  const Job matrix_job = first_in("time").empty() ? solve_job() : stepping_job();
+  const Job job = has_particles ? nbody_job() : matrix_job;
   job.complete_settings(settings, log);
   return job;
 }

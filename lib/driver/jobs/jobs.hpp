@@ -36,6 +36,7 @@ struct Job {
 
 Job nbody_job();
 Job solve_job();
+Job stepping_job();
 
 /// Finds which job the settings ask for, and completes them.
 Job choose_job(Settings& settings, Log& log);

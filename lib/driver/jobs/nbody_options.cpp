@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "driver/jobs/nbody_models.hpp"
+#include "driver/jobs/time_options.hpp"
 #include "nbody/fault.hpp"
 #include "nbody/files/table_reader.hpp"
 
@@ -93,25 +94,6 @@ std::vector<Particle> read_particles(const Workplace& workplace, const Path& fil
   return particles;
 }
 
-double duration_of(const Settings& settings) {
-  return std::abs(settings.get<double>("time.end") - settings.get<double>("time.start"));
-}
-
-void check_times(const Settings& settings) {
-  const double farthest = std::max(std::abs(settings.get<double>("time.start")),
-                                   std::abs(settings.get<double>("time.end")));
-  if (farthest / settings.get<double>("time.dt") > 1e13) {
-    throw settings.error("time.dt", "time.dt is too short to tell steps apart at times near {}",
-                         farthest);
-  }
-  constexpr double most_snapshots = 1e6;
-  const auto interval = settings.find<double>("output.interval");
-  if (interval && duration_of(settings) / *interval > most_snapshots) {
-    throw settings.error("output.interval",
-                         "output.interval asks for over a million snapshots; raise it");
-  }
-}
-
 Vec3 vector_of(const Settings& settings, std::string_view key) {
   const auto& v = settings.get<std::vector<double>>(key);
   return {v[0], v[1], v[2]};
@@ -124,7 +106,7 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
   const bool from_file = settings.has("particles.file");
   if (!from_file) settings.require("particles.model", "give it, or particles.file");
   settings.complete(
-      std::array{all, nbody, from_file ? particle_file : particle_model},
+      std::array{all, timed, nbody, from_file ? particle_file : particle_model},
       from_file ? "an N-body run from particles.file" : "an N-body run from particles.model");
   if (!from_file) complete_model_settings(settings);
   table_columns(settings);
@@ -137,17 +119,13 @@ void complete_nbody_settings(Settings& settings, Log& /*log*/) {
   if (!from_file) require_softening(settings, default_type(settings));
   check_tree_keys(settings);
 
-  settings.require("time.dt", "give the length of a step");
-  settings.require("time.end", "give the time at which the run ends");
-  check_times(settings);
+  complete_time_settings(settings, std::to_array<std::string_view>({"leapfrog", "euler"}));
 }
 
 NbodyOptions nbody_options(const Settings& settings) {
   const auto wants = [&](std::string_view field) {
     return std::ranges::count(settings.get<Words>("output.fields"), field) > 0;
   };
-  const double start = settings.get<double>("time.start");
-  const double end = settings.get<double>("time.end");
   const auto unless_auto = [&](std::string_view key, auto choice) {
     return settings.is(key, "auto") ? std::nullopt : std::optional(choice);
   };
@@ -161,12 +139,7 @@ NbodyOptions nbody_options(const Settings& settings) {
                                                         ? Precision::float32
                                                         : Precision::float64),
       .scheme = settings.is("time.integrator", "euler") ? Scheme::euler : Scheme::leapfrog,
-      .start = start,
-      .end = end,
-      .dt = std::copysign(settings.get<double>("time.dt"), end - start),
-      .output_interval = settings.find<double>("output.interval"),
       .snapshot = {wants("acceleration"), wants("potential")},
-      .folder = settings.get<std::string>("run.output"),
   };
 }
 
@@ -210,10 +183,8 @@ Forecast forecast_nbody(const Workplace& workplace, int ranks) {
           ? settings.get<std::int64_t>("particles.count")
           : workplace.comm->partition_of(load_particles(workplace).size()).total();
 
-  const double duration = duration_of(settings);
-  const auto pieces = [&](double length) { return std::ceil(duration / length - 1e-9); };
-  const double snapshots =
-      1 + (duration == 0 ? 0 : pieces(options.output_interval.value_or(duration)));
+  const TimeOptions times = time_options_of(settings);
+  const auto snapshots = static_cast<double>(times.outputs());
   const double snapshot_bytes = 64 + (options.snapshot.with_acceleration ? 24 : 0) +
                                 (options.snapshot.with_potential ? 8 : 0);
   // One more than are kept: the oldest goes only when the newest is whole.
@@ -225,9 +196,8 @@ Forecast forecast_nbody(const Workplace& workplace, int ranks) {
   const auto method = [&](bool on_gpu) { return is_tree(on_gpu) ? "a tree" : "direct summation"; };
   const double checkpoint_bytes = is_tree(false) ? 100 : 68;
   return {
-      {fmt::format("{}, {}, {}", counted(count, "particle"),
-                   counted(std::llround(pieces(std::abs(options.dt))), "step"),
-                   counted(std::llround(snapshots), "snapshot")),
+      {fmt::format("{}, {}, {}", counted(count, "particle"), counted(times.steps(), "step"),
+                   counted(times.outputs(), "snapshot")),
        is_tree(false) == is_tree(true)
            ? fmt::format("gravity by {}", method(false))
            : fmt::format("gravity by {} on a CPU, {} on a GPU", method(false), method(true)),

@@ -20,12 +20,7 @@ struct NbodyOptions {
   double accuracy;  ///< of the tree's forces, at the 99th percentile
   std::optional<Precision> precision;
   Scheme scheme;
-  double start;
-  double end;
-  double dt;  ///< negative in a backward run
-  std::optional<double> output_interval;
   SnapshotOptions snapshot;
-  Path folder;
 };
 
 void complete_nbody_settings(Settings& settings, Log& log);

@@ -8,7 +8,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "driver/jobs/nbody_forces.hpp"
-#include "driver/jobs/snapshot_schedule.hpp"
+#include "driver/jobs/timeline.hpp"
 #include "nbody/conservation.hpp"
 #include "nbody/fault.hpp"
 
@@ -27,11 +27,10 @@ class NbodySimulation final : public Simulation {
         log_(workplace.log),
         seconds_(workplace.seconds),
         options_(nbody_options(*workplace.settings)),
-        grid_{options_.start, 0, options_.dt},
-        snapshots_(options_),
+        timeline_(*workplace.settings, "snapshot"),
         particles_(queue, particles),
         conservation_(*comm_, queue) {
-    if (checkpoint != nullptr) restore(*checkpoint, *workplace.settings);
+    if (checkpoint != nullptr) restore(*checkpoint);
     count_ = comm_->partition_of(particles_.size()).total();
     forces_ = std::make_unique<NbodyForces>(workplace, queue, options_, particles_, checkpoint);
     if (checkpoint != nullptr) {
@@ -51,22 +50,25 @@ class NbodySimulation final : public Simulation {
            "momentum_z,angular_momentum_x,angular_momentum_y,angular_momentum_z";
   }
 
-  void add_first_row(Diagnostics& diagnostics) override { add_row(diagnostics, step_, time()); }
+  void add_first_row(Diagnostics& diagnostics) override {
+    add_row(diagnostics, step(), timeline_.time());
+  }
 
   std::int64_t advance(std::int64_t max_steps, Diagnostics& diagnostics) override {
     const ScopedTimer timer(force_seconds_);
-    const std::int64_t first = step_;
-    const std::int64_t output_step = grid_.locate(next_snapshot().value_or(options_.end)).step;
+    const std::int64_t first = step();
+    const std::int64_t output_step = timeline_.output_step();
     const std::int64_t last = std::min(first + max_steps, output_step);
     std::vector<std::int64_t> row_steps;
-    while (step_ < last && conservation_.has_room()) {
-      const bool row_due = diagnostics.due(++step_);
-      has_potentials_ = row_due || step_ == output_step;
-      integrator_->advance(
-          particles_, {step_, grid_.dt, has_potentials_ ? Potentials::compute : Potentials::skip});
+    while (step() < last && conservation_.has_room()) {
+      timeline_.count_step();
+      const bool row_due = diagnostics.due(step());
+      has_potentials_ = row_due || step() == output_step;
+      integrator_->advance(particles_, {step(), timeline_.grid().dt,
+                                        has_potentials_ ? Potentials::compute : Potentials::skip});
       if (!row_due) continue;
       conservation_.measure(particles_);
-      row_steps.push_back(step_);
+      row_steps.push_back(step());
     }
 
     const auto fault = find_fault(*comm_, *queue_, particles_);
@@ -74,29 +76,26 @@ class NbodySimulation final : public Simulation {
     for (std::size_t k = 0; k < rows.size(); ++k) {
       if (fault && row_steps[k] >= fault->step) break;
       latest_ = checked(rows[k], row_steps[k]);
-      add_row(diagnostics, row_steps[k], grid_.time(row_steps[k]));
+      add_row(diagnostics, row_steps[k], timeline_.grid().time(row_steps[k]));
     }
     if (fault) throw failure(*fault);
-    forces_->report_failures(step_);
-    return step_ - first;
+    forces_->report_failures(step());
+    return step() - first;
   }
 
   void write_due_output() override {
-    for (auto when = next_snapshot(); when && grid_.locate(*when).step == step_;
-         when = next_snapshot()) {
+    while (const auto when = timeline_.due_output()) {
       const Particles& particles = state_at(*when);
       const ScopedTimer timer(seconds_->output);
-      write_snapshot(*comm_, *queue_, snapshots_.claim(*when), particles, *when, options_.law,
+      write_snapshot(*comm_, *queue_, timeline_.claim(*when), particles, *when, options_.law,
                      options_.snapshot);
     }
   }
 
-  std::vector<Path> later_output() const override { return snapshots_.unclaimed_files(); }
+  std::vector<Path> later_output() const override { return timeline_.unclaimed_files(); }
 
-  bool done() const override {
-    return !next_snapshot() && step_ >= grid_.locate(options_.end).step;
-  }
-  std::int64_t step() const override { return step_; }
+  bool done() const override { return timeline_.done(); }
+  std::int64_t step() const override { return timeline_.step(); }
 
   void fields(Archive& archive) override {
     state_fields(archive);
@@ -104,39 +103,36 @@ class NbodySimulation final : public Simulation {
   }
 
   Outcome finish(Diagnostics& diagnostics) override {
-    const Particles& particles = state_at(options_.end);
+    const Particles& particles = state_at(timeline_.end());
     latest_ = measure_integrals(particles);
-    if (steps_when_introduced_ != step_ || &particles != &particles_)
-      forces_->check(particles, step_);
-    finished_ = true;
+    if (steps_when_introduced_ != step() || &particles != &particles_)
+      forces_->check(particles, step());
+    timeline_.finish();
     if (std::abs(energy_error()) > 0.01) {
       log_->note("the energy changed by more than 1%; shorten time.dt, or raise gravity.softening");
     }
-    if (steps_taken() != step_ || !diagnostics.due(step_)) {
-      add_row(diagnostics, steps_taken(), options_.end);
+    if (timeline_.steps_taken() != step() || !diagnostics.due(step())) {
+      add_row(diagnostics, timeline_.steps_taken(), timeline_.end());
     }
-    return {"complete", fmt::format("reached time {}", options_.end)};
+    return {"complete", fmt::format("reached time {}", timeline_.end())};
   }
 
-  double fraction_done() const override {
-    return options_.end == options_.start
-               ? 1
-               : (time() - options_.start) / (options_.end - options_.start);
-  }
+  double fraction_done() const override { return timeline_.fraction_done(); }
 
   std::string describe() const override {
-    std::string text = fmt::format("step {}, time {:.6g}, energy error {:.1e}", steps_taken(),
-                                   time(), std::abs(energy_error()));
-    if (finished_ || forces_->gravity().holds_fields())
+    std::string text =
+        fmt::format("step {}, time {:.6g}, energy error {:.1e}", timeline_.steps_taken(),
+                    timeline_.time(), std::abs(energy_error()));
+    if (timeline_.finished() || forces_->gravity().holds_fields())
       text += fmt::format(", force error {:.1e} (99th percentile)", forces_->error().p99);
     return text;
   }
 
   void summarize(Summary& summary) const override {
     forces_->summarize(summary);
-    summary.set("steps", steps_taken());
+    summary.set("steps", timeline_.steps_taken());
     summary.set("particles", count_);
-    summary.set("time", time());
+    summary.set("time", timeline_.time());
     summary.set("energy_error", std::abs(energy_error()));
 
     summary.set("force_evaluations", integrator_->evaluations());
@@ -144,53 +140,28 @@ class NbodySimulation final : public Simulation {
   }
 
  private:
-  double time() const { return finished_ ? options_.end : grid_.time(step_); }
-
-  /// A last, partial step counts as one.
-  std::int64_t steps_taken() const {
-    return finished_ && grid_.locate(options_.end).remainder != 0 ? step_ + 1 : step_;
-  }
-
   double energy_error() const { return conservation_.energy_error(latest_); }
-
-  std::optional<double> next_snapshot() const { return snapshots_.next(grid_, grid_.time(step_)); }
 
   /// All but what gravity keeps, since gravity is made from the particles.
   void state_fields(Archive& archive) {
     particles_.archive_fields(*comm_, archive);
-    snapshots_.fields(archive);
+    timeline_.fields(archive);
     conservation_.fields(archive);
-    archive.value("steps", step_);
-    archive.value("grid_origin", grid_.origin);
-    archive.value("grid_origin_step", grid_.origin_step);
-    archive.value("dt", grid_.dt);
   }
 
-  void restore(const Hdf5Reader& checkpoint, const Settings& settings) {
+  void restore(const Hdf5Reader& checkpoint) {
     const ScopedTimer timer(seconds_->read);
     Archive archive(*comm_, *queue_, checkpoint);
     state_fields(archive);
-    if (std::abs(grid_.dt) != std::abs(options_.dt)) {
-      grid_ = {time(), step_, std::copysign(options_.dt, grid_.dt)};
-    }
-    const double written = snapshots_.written_until();
-    const double reached = grid_.before(time(), written) ? written : time();
-    if (reached != options_.start && grid_.before(options_.end, reached)) {
-      throw settings.error(
-          "time.end",
-          "time.end is {}, but the run in {} has already reached {}; use -o NEW or --fresh",
-          options_.end, options_.folder.string(), reached);
-    }
-    grid_.dt = options_.dt;  // a run that has not left its start may still turn round
   }
 
   void introduce(const Settings& settings, bool is_new) {
     log_->info("{}, G = {}, {} softening {}, {} with dt = {}", counted(count_, "particle"),
                options_.law.gravitational_constant, settings.get<std::string>("gravity.kernel"),
                settings.spelled("gravity.softening"), settings.get<std::string>("time.integrator"),
-               options_.dt);
-    forces_->introduce(particles_, step_);
-    steps_when_introduced_ = step_;
+               timeline_.grid().dt);
+    forces_->introduce(particles_, step());
+    steps_when_introduced_ = step();
     const double virial_ratio = 2 * latest_.kinetic_energy / -latest_.potential_energy;
     const bool is_far = virial_ratio > 0 && (virial_ratio > 20 || virial_ratio < 0.01);
     if (is_new && settings.has("particles.file") && count_ > 1 && is_far) {
@@ -203,8 +174,8 @@ class NbodySimulation final : public Simulation {
   /// A fault before the first step lies in the input.
   Error failure(const FaultReport& fault) const {
     if (fault.step == 0) return input_error("{}", fault.cause);
-    return run_error("in step {}, at time {:.9g}: {}", fault.step, grid_.time(fault.step),
-                     fault.cause);
+    return run_error("in step {}, at time {:.9g}: {}", fault.step,
+                     timeline_.grid().time(fault.step), fault.cause);
   }
 
   void require_finite(const Particles& particles) const {
@@ -219,13 +190,13 @@ class NbodySimulation final : public Simulation {
   void ensure_potentials() {
     if (std::exchange(has_potentials_, true) || forces_->gravity().holds_fields()) return;
     const ScopedTimer timer(force_seconds_);
-    integrator_->evaluate(particles_, {step_, 0, Potentials::compute});
+    integrator_->evaluate(particles_, {step(), 0, Potentials::compute});
     require_finite(particles_);
   }
 
   /// The particles, with potentials, at a time before the next grid point.
   const Particles& state_at(double when) {
-    const double remainder = grid_.locate(when).remainder;
+    const double remainder = timeline_.grid().locate(when).remainder;
     if (remainder == 0) {
       ensure_potentials();
       return particles_;
@@ -235,7 +206,7 @@ class NbodySimulation final : public Simulation {
       between_steps_.reset();
       between_steps_ = std::make_unique<Particles>(particles_.clone(*queue_));
       between_time_ = when;
-      integrator_->advance(*between_steps_, {step_ + 1, remainder, Potentials::compute, true});
+      integrator_->advance(*between_steps_, {step() + 1, remainder, Potentials::compute, true});
       require_finite(*between_steps_);
     }
     return *between_steps_;
@@ -243,7 +214,7 @@ class NbodySimulation final : public Simulation {
 
   Integrals measure_integrals(const Particles& particles) {
     conservation_.measure(particles);
-    return checked(conservation_.collect().front(), step_);
+    return checked(conservation_.collect().front(), step());
   }
 
   void add_row(Diagnostics& diagnostics, std::int64_t step, double when) const {
@@ -258,16 +229,13 @@ class NbodySimulation final : public Simulation {
   Log* log_;
   Seconds* seconds_;
   NbodyOptions options_;
-  TimeGrid grid_;
-  SnapshotSchedule snapshots_;
+  Timeline timeline_;
   Particles particles_;
   GlobalIndex count_ = 0;
-  std::int64_t step_ = 0;
   std::int64_t steps_when_introduced_ = 0;
   std::unique_ptr<NbodyForces> forces_;
   std::unique_ptr<Integrator> integrator_;
   bool has_potentials_ = false;
-  bool finished_ = false;
   std::unique_ptr<Particles> between_steps_;
   double between_time_ = 0;
 

@@ -4,11 +4,15 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "driver/jobs/time_options.hpp"
 #include "sparse/direct/sparse_lu.hpp"
 #include "sparse/files/near_nullspace.hpp"
 
 namespace sparsec {
 namespace {
+
+/// Below this many nonzeros, a whole solve on the CPU takes about as long as starting a GPU.
+constexpr GlobalIndex tiny_nonzeros = 500000;
 
 /// In doubles, which a wild grid cannot overflow.
 struct SystemSize {
@@ -32,11 +36,12 @@ double carried_vectors(const Settings& settings) {
   return 3 + 2 * static_cast<double>(settings.get<std::int64_t>("solver.restart"));
 }
 
-/// The peak: the matrix as it was read, as CSR and in its final format, and the vectors.
+/// The peak: the matrix as it was read, as CSR and in its final format, and the vectors. A partial
+/// time step has a second solver, beside A and M.
 double memory_per_rank(const Settings& settings, SystemSize size, int ranks) {
   const double per_entry = 14 + 3 * size.scalar_bytes;
   const double per_row = 40 + (carried_vectors(settings) + 7) * size.vectors * size.scalar_bytes;
-  return (size.nonzeros * per_entry + size.rows * per_row) / ranks;
+  return (evolves(settings) ? 3 : 1) * (size.nonzeros * per_entry + size.rows * per_row) / ranks;
 }
 
 void check_limits(const Settings& settings, GlobalIndex rows, GlobalIndex nonzeros, int ranks) {
@@ -153,6 +158,12 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
         memory_per_rank(settings, model_size<T>(settings), comm.size()), "matrix.grid");
   }
   LoadedSystem<T> loaded = load_system<T>(comm, source_of(settings), log);
+  std::optional<Dynamics<T>> dynamics;
+  if (evolves(settings)) {
+    const auto [theta, dt] = step_options_of(settings);
+    dynamics = Dynamics<T>{std::move(loaded.system.matrix), std::move(loaded.mass)};
+    loaded.system.matrix = dynamics->combined(comm, theta * dt);
+  }
   const MatrixFacts facts = examine(comm, loaded.system.matrix);
   check_limits(settings, facts.rows, facts.nonzeros, comm.size());
   check_solver_suits(facts, settings, log);
@@ -161,10 +172,30 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
 
   std::string rhs = settings.get<std::string>("matrix.rhs");
   if (rhs == "auto") {
-    rhs = loaded.rhs_is_stored ? "stored" : "ones";
-    if (!loaded.rhs_is_stored) log.note("no right-hand side is given, so b is all ones");
+    const char* const built = dynamics ? "zeros" : "ones";
+    rhs = loaded.rhs_is_stored ? "stored" : built;
+    if (rhs == "ones") log.note("no right-hand side is given, so b is all ones");
   }
-  return {std::move(loaded.system), facts, rhs};
+  return {std::move(loaded.system), facts, rhs, std::move(dynamics)};
+}
+
+template <class T>
+RowOrder place_system(const Workplace& workplace, PreparedSystem<T>& prepared) {
+  Settings& settings = *workplace.settings;
+  workplace.machine->open_queue(prepared.facts.nonzeros * prepared.system.rhs.width <
+                                tiny_nonzeros);
+  const auto companions =
+      prepared.dynamics ? prepared.dynamics->matrices() : std::vector<MatrixRows<T>*>();
+  RowOrder order = distribute(*workplace.comm, prepared.system, partition_options_of(settings),
+                              *workplace.log, companions);
+  settings.resolve("matrix.partition", order.by_graph() ? "graph" : "rows");
+  return order;
+}
+
+SolverOptions solver_options_for(const Workplace& workplace) {
+  SolverOptions options = solver_options_of(*workplace.settings);
+  options.direct_memory = 0.7 * workplace.machine->root_memory();
+  return options;
 }
 
 Forecast forecast_solve(const Workplace& workplace, int ranks) {
@@ -172,18 +203,30 @@ Forecast forecast_solve(const Workplace& workplace, int ranks) {
   const SystemSize size =
       with_scalar_of(workplace, [&]<class T>() { return checked_size<T>(workplace); });
   check_limits(settings, whole(size.rows), whole(size.nonzeros), ranks);
-  // The solution, and the checkpoints, of which one more is there than is kept.
+  // One more checkpoint is there than is kept.
   const double checkpoints = static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1;
-  return {
-      {fmt::format("{}, {}, {}", counted(whole(size.rows), "row"),
-                   counted(whole(size.nonzeros), "nonzero"),
-                   counted(whole(size.vectors), "right-hand side"))},
-      memory_per_rank(settings, size, ranks),
-      (1 + carried_vectors(settings) * checkpoints) * size.vectors * size.rows * size.scalar_bytes,
-      settings.has("matrix.grid") ? "matrix.grid" : "matrix.file"};
+  const double vector_bytes = size.vectors * size.rows * size.scalar_bytes;
+  Forecast forecast{{fmt::format("{}, {}, {}", counted(whole(size.rows), "row"),
+                                 counted(whole(size.nonzeros), "nonzero"),
+                                 counted(whole(size.vectors), "right-hand side"))},
+                    memory_per_rank(settings, size, ranks),
+                    (1 + carried_vectors(settings) * checkpoints) * vector_bytes,
+                    settings.has("matrix.grid") ? "matrix.grid" : "matrix.file"};
+  if (evolves(settings)) {
+    const TimeOptions times = time_options_of(settings);
+    forecast.lines.push_back(fmt::format("{}, {}", counted(times.steps(), "step"),
+                                         counted(times.outputs(), "state file")));
+    // State files are in double precision, and a checkpoint has three vectors.
+    const double state_bytes = size.vectors * size.rows * std::max(size.scalar_bytes, 8.0);
+    forecast.disk =
+        static_cast<double>(times.outputs()) * state_bytes + 3 * checkpoints * vector_bytes;
+  }
+  return forecast;
 }
 
-#define SPARSEC_INSTANTIATE(T) template PreparedSystem<T> prepare_system(const Workplace&);
+#define SPARSEC_INSTANTIATE(T)                                 \
+  template PreparedSystem<T> prepare_system(const Workplace&); \
+  template RowOrder place_system(const Workplace&, PreparedSystem<T>&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

@@ -11,6 +11,8 @@ struct PreparedSystem {
   LinearSystem<T> system;  ///< in the input's order
   MatrixFacts facts;
   std::string rhs;  ///< as the summary names it
+  /// With [time], the system's matrix is that of a step, and these are the given ones.
+  std::optional<Dynamics<T>> dynamics;
 };
 
 /// Whether the system is complex. Refuses inputs that are missing.
@@ -30,6 +32,13 @@ auto with_scalar_of(const Workplace& workplace, const Body& body) {
 template <class T>
 PreparedSystem<T> prepare_system(const Workplace& workplace);
 
+/// Opens the queue, moves the rows to the ranks that work on them, and resolves matrix.partition.
+template <class T>
+RowOrder place_system(const Workplace& workplace, PreparedSystem<T>& prepared);
+
+SolverOptions solver_options_for(const Workplace& workplace);
+
+/// With or without [time].
 Forecast forecast_solve(const Workplace& workplace, int ranks);
 
 }  // namespace sparsec

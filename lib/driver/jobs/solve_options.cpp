@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "driver/jobs/time_options.hpp"
+#include "sparse/files/vector_writer.hpp"
 
 namespace sparsec {
 namespace {
@@ -86,27 +88,51 @@ void check_solver(const Settings& settings) {
   }
 }
 
-}  // namespace
-
-void complete_solve_settings(Settings& settings, Log& log) {
+void complete_matrix_settings(Settings& settings, std::vector<Key::Scope> scopes,
+                              std::string_view owner) {
   using enum Key::Scope;
+  scopes.insert(scopes.end(), {all, matrix});
   if (settings.has("matrix.file")) {
-    settings.complete(std::array{all, matrix}, "a solve of matrix.file");
+    settings.complete(scopes, fmt::format("{} of matrix.file", owner));
+    if (settings.is("matrix.initial", "sine"))
+      throw settings.error("matrix.initial", "only a model has a sine mode; name a file");
   } else {
     settings.require("matrix.model", "give it, or matrix.file");
     settings.require("matrix.grid", "give the model's size, like [64, 64, 64]");
-    settings.complete(std::array{all, matrix, matrix_model}, "a solve");
+    scopes.push_back(matrix_model);
+    settings.complete(scopes, owner);
     complete_model(settings);
-    if (settings.is("matrix.rhs", "auto")) {
-      log.note("no right-hand side is given, so b is all ones");
-      settings.resolve("matrix.rhs", "ones");
-    }
   }
   complete_amg(settings);
   check_coordinates(settings);
   check_solver(settings);
   settings.resolve_if_absent("solver.rtol",
                              settings.is("matrix.precision", "single") ? 1e-5 : 1e-8);
+}
+
+}  // namespace
+
+void complete_solve_settings(Settings& settings, Log& log) {
+  complete_matrix_settings(settings, {}, "a solve");
+  if (settings.has("matrix.model") && settings.is("matrix.rhs", "auto")) {
+    log.note("no right-hand side is given, so b is all ones");
+    settings.resolve("matrix.rhs", "ones");
+  }
+}
+
+void complete_stepping_settings(Settings& settings, Log& /*log*/) {
+  if (const auto initial = settings.input("matrix.initial")) {
+    if (const auto time = time_of_state(*initial)) settings.resolve_if_absent("time.start", *time);
+  }
+  complete_matrix_settings(settings, {Key::Scope::timed, Key::Scope::stepping}, "time stepping");
+  if (settings.has("matrix.model") && settings.is("matrix.rhs", "auto"))
+    settings.resolve("matrix.rhs", "zeros");
+  complete_time_settings(settings,
+                         std::to_array<std::string_view>({"backward-euler", "crank-nicolson"}));
+}
+
+StepOptions step_options_of(const Settings& settings) {
+  return {settings.is("time.integrator", "crank-nicolson") ? 0.5 : 1, time_options_of(settings).dt};
 }
 
 void require_block_size(const Settings& settings, GlobalIndex unknowns) {
@@ -129,7 +155,11 @@ Model matrix_model_of(const Settings& settings) {
 }
 
 SystemSource source_of(const Settings& settings) {
-  SystemSource source{.initial = settings.input("matrix.initial")};
+  SystemSource source{.initial = settings.input("matrix.initial"),
+                      .starts_as_sine = settings.is("matrix.initial", "sine"),
+                      .evolves = evolves(settings),
+                      .mass = settings.input("matrix.mass_matrix")};
+  if (source.evolves) source.rhs = BuiltRhs::stored_or_zeros;
   if (const auto file = settings.input("matrix.file")) {
     source.matrix = *file;
   } else {
@@ -137,6 +167,7 @@ SystemSource source_of(const Settings& settings) {
   }
   if (const auto file = settings.input("matrix.rhs")) source.rhs = *file;
   if (settings.is("matrix.rhs", "ones")) source.rhs = BuiltRhs::ones;
+  if (settings.is("matrix.rhs", "zeros")) source.rhs = BuiltRhs::zeros;
   if (settings.is("matrix.rhs", "row-sums")) source.rhs = BuiltRhs::row_sums;
   return source;
 }

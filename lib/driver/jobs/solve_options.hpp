@@ -5,10 +5,15 @@
 #include "sparse/files/load_system.hpp"
 #include "sparse/partition/distribute.hpp"
 #include "sparse/solver/options.hpp"
+#include "sparse/stepping/dynamics.hpp"
 
 namespace sparsec {
 
 void complete_solve_settings(Settings& settings, Log& log);
+void complete_stepping_settings(Settings& settings, Log& log);
+
+inline bool evolves(const Settings& settings) { return settings.has("time.dt"); }
+StepOptions step_options_of(const Settings& settings);
 
 /// Refuses a matrix.block_size other than the unknowns per node that the coordinates give.
 void require_block_size(const Settings& settings, GlobalIndex unknowns);

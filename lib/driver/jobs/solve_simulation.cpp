@@ -4,20 +4,11 @@
 
 #include "core/text.hpp"
 #include "driver/jobs/solve_inputs.hpp"
+#include "driver/jobs/solver_reports.hpp"
 #include "sparse/files/vector_writer.hpp"
-#include "sparse/solver/solver.hpp"
 
 namespace sparsec {
 namespace {
-
-/// Below this many nonzeros, a whole solve on the CPU takes about as long as starting a GPU.
-constexpr GlobalIndex tiny_nonzeros = 500000;
-
-SolverOptions options_for(const Workplace& workplace) {
-  SolverOptions options = solver_options_of(*workplace.settings);
-  options.direct_memory = 0.7 * workplace.machine->root_memory();
-  return options;
-}
 
 template <class T>
 class SolveSimulation final : public Simulation {
@@ -28,7 +19,7 @@ class SolveSimulation final : public Simulation {
         rhs_(prepared.rhs),
         max_iterations_(workplace.settings->get<std::int64_t>("solver.max_iterations")),
         solver_(*workplace.comm, queue, *workplace.log, std::move(prepared.system), prepared.facts,
-                std::move(order), options_for(workplace)) {
+                std::move(order), solver_options_for(workplace)) {
     if (checkpoint == nullptr) {
       solver_.start();
       residual_ = first_residual_ = solver_.referee().worst().plain;
@@ -36,16 +27,7 @@ class SolveSimulation final : public Simulation {
       Archive archive(*workplace.comm, queue, *checkpoint);
       fields(archive);
     }
-    if (solver_.status() == SolverStatus::too_large && !solver_.strategy().is_free()) {
-      throw workplace.settings->error("solver.method", "{}", solver_.failure());
-    }
-    workplace.settings->resolve("matrix.format", solver_.format_name());
-    const std::size_t count = solver_.referee().best_x().count();
-    workplace.log->info(
-        "{}, {} as {}{}: {}, to a residual of {:.3g}", counted(solver_.facts().rows, "row"),
-        counted(solver_.facts().nonzeros, is_complex<T> ? "complex nonzero" : "nonzero"),
-        solver_.format_name(), count > 1 ? ", " + counted(count, "right-hand side") : "",
-        sparsec::describe(solver_.strategy().current()), solver_.referee().target(0));
+    introduce_solver(workplace, solver_);
   }
 
   std::string_view diagnostic_columns() const override { return "residual"; }
@@ -87,7 +69,7 @@ class SolveSimulation final : public Simulation {
       write_vectors(*workplace_.comm, *path, vector_format_of(*path), x);
     }
     if (solver_.status() == SolverStatus::converged) {
-      resolve_choice();
+      resolve_choice(*workplace_.settings, solver_.strategy().current());
       return {"complete", "converged"};
     }
     if (solver_.referee().worst().plain == first_residual_) {
@@ -114,15 +96,8 @@ class SolveSimulation final : public Simulation {
   }
 
   void summarize(Summary& summary) const override {
-    const Strategy& strategy = solver_.strategy();
-    summary.set("method", strategy.current().method);
+    summarize_solver(*workplace_.settings, solver_, summary);
     summary.set("steps", step());
-    summary.set("rows", solver_.facts().rows);
-    summary.set("nonzeros", solver_.facts().nonzeros);
-    summary.set("format", solver_.format_name());
-    summary.set("partition", workplace_.settings->get<std::string>("matrix.partition"));
-    summary.set("preconditioner", strategy.current().preconditioner);
-    if (const std::string story = strategy.story(); !story.empty()) summary.set("auto", story);
     summary.set("rhs", rhs_);
     summary.set("iterations", step());
     summary.set("residual", solver_.referee().worst().plain);
@@ -132,14 +107,6 @@ class SolveSimulation final : public Simulation {
   }
 
  private:
-  /// Only for a choice that has proved good, since one that stands in resolved.toml never falls
-  /// back.
-  void resolve_choice() {
-    workplace_.settings->resolve("solver.method", solver_.strategy().current().method);
-    workplace_.settings->resolve("solver.preconditioner",
-                                 solver_.strategy().current().preconditioner);
-  }
-
   Workplace workplace_;
   std::string rhs_;
   std::int64_t max_iterations_;
@@ -158,14 +125,9 @@ std::unique_ptr<Simulation> start_solve(const Workplace& workplace, const Hdf5Re
     workplace.seconds->read += reading.seconds();
 
     const ScopedTimer timer(workplace.seconds->setup);
-    Settings& settings = *workplace.settings;
-    const bool is_tiny = prepared.facts.nonzeros * prepared.system.rhs.width < tiny_nonzeros;
-    Queue& queue = workplace.machine->open_queue(is_tiny);
-    RowOrder order = distribute(*workplace.comm, prepared.system, partition_options_of(settings),
-                                *workplace.log);
-    settings.resolve("matrix.partition", order.by_graph() ? "graph" : "rows");
-    return std::make_unique<SolveSimulation<T>>(workplace, queue, std::move(prepared),
-                                                std::move(order), checkpoint);
+    RowOrder order = place_system(workplace, prepared);
+    return std::make_unique<SolveSimulation<T>>(workplace, workplace.machine->queue(),
+                                                std::move(prepared), std::move(order), checkpoint);
   });
 }
 

@@ -47,6 +47,7 @@ void write_hdf5_matrix(const Communicator& comm, const Destination& destination,
   if (saved.rows.dense) {
     Hdf5Contents contents;
     add_values(contents, "x", saved.rows);
+    if (saved.time) contents.add_value("", "time", *saved.time);
     write_hdf5(comm, destination.path, contents);
     return;
   }

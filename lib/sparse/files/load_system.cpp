@@ -9,15 +9,16 @@ namespace {
 
 bool wants_stored_rhs(const SystemSource& source) {
   const BuiltRhs* built = std::get_if<BuiltRhs>(&source.rhs);
-  return built != nullptr && *built == BuiltRhs::stored_or_ones;
+  return built != nullptr &&
+         (*built == BuiltRhs::stored_or_ones || *built == BuiltRhs::stored_or_zeros);
 }
 
-void require_solvable(const Outline& matrix) {
+void require_solvable(const Outline& matrix, bool may_be_singular) {
   if (matrix.rows != matrix.columns || matrix.rows == 0) {
     throw input_error("{}: the matrix is {} by {}, but must be square, with at least one row",
                       matrix.place, matrix.rows, matrix.columns);
   }
-  if (matrix.rows / 2 > matrix.entries) {
+  if (!may_be_singular && matrix.rows / 2 > matrix.entries) {
     throw input_error("{}: {} cannot fill {}, so the matrix is singular", matrix.place,
                       counted(matrix.entries, "entry"), counted(matrix.rows, "row"));
   }
@@ -58,19 +59,32 @@ DenseRows<T> vectors_from(const Communicator& comm, MatrixFile& file, Role role,
   return as_vectors<T>(comm, read_vectors(comm, file, role, rows), file.outline().place);
 }
 
-/// One guess serves for all right-hand sides.
+template <class T>
+DenseRows<T> repeated(const DenseRows<T>& vector, std::size_t width) {
+  DenseRows<T> copies{width};
+  for (const T& value : vector.values) copies.values.insert(copies.values.end(), width, value);
+  return copies;
+}
+
 template <class T>
 DenseRows<T> guess_from(const Communicator& comm, MatrixFile& file, GlobalIndex rows,
-                        std::size_t width) {
+                        std::size_t rhs_width, bool evolves) {
   DenseRows<T> guess = vectors_from<T>(comm, file, Role::guess, rows);
-  if (guess.width == width) return guess;
-  if (guess.width != 1) {
-    throw input_error("{}: the first guess has {} columns, but the right-hand side has {}",
-                      file.outline().place, guess.width, width);
+  if (guess.width == rhs_width || guess.width == 1 || (evolves && rhs_width == 1)) return guess;
+  throw input_error("{}: the {} has {} columns, but the right-hand side has {}",
+                    file.outline().place, evolves ? "initial state" : "first guess", guess.width,
+                    rhs_width);
+}
+
+template <class T>
+MatrixRows<T> mass_from(const Communicator& comm, const Path& path, GlobalIndex rows, Log& log) {
+  const auto file = open_matrix_file(comm, path, Role::matrix, log);
+  const Outline& outline = file->outline();
+  if (outline.rows != rows || outline.columns != rows) {
+    throw input_error("{0}: the mass matrix is {1} by {2}, but the matrix is {3} by {3}",
+                      outline.place, outline.rows, outline.columns, rows);
   }
-  DenseRows<T> repeated{width};
-  for (const T& value : guess.values) repeated.values.insert(repeated.values.end(), width, value);
-  return repeated;
+  return as_matrix<T>(comm, file->read(comm), outline.place);
 }
 
 }  // namespace
@@ -84,6 +98,10 @@ bool holds_complex_values(const Communicator& comm, const SystemSource& source) 
   } else if (outline_of(std::get<Model>(source.matrix)).complex) {
     return true;
   }
+  if (Log silent; source.mass &&
+                  open_matrix_file(comm, *source.mass, Role::matrix, silent)->outline().complex()) {
+    return true;
+  }
   const Path* rhs = std::get_if<Path>(&source.rhs);
   return (rhs != nullptr && has_complex_vectors(comm, *rhs, Role::rhs)) ||
          (source.initial && has_complex_vectors(comm, *source.initial, Role::guess));
@@ -95,7 +113,7 @@ LoadedSystem<T> load_system(const Communicator& comm, const SystemSource& source
   std::unique_ptr<MatrixFile> file;
   if (model == nullptr) {
     file = open_matrix_file(comm, std::get<Path>(source.matrix), Role::matrix, log);
-    require_solvable(file->outline());
+    require_solvable(file->outline(), source.evolves);
   }
   LoadedSystem<T> loaded{{model != nullptr
                               ? model_matrix<T>(comm, *model)
@@ -116,17 +134,24 @@ LoadedSystem<T> load_system(const Communicator& comm, const SystemSource& source
   } else if (std::get<BuiltRhs>(source.rhs) == BuiltRhs::row_sums) {
     rhs.values = row_sums(matrix);
   } else {
-    rhs.values.assign(matrix.size(), T{1});
+    const BuiltRhs built = std::get<BuiltRhs>(source.rhs);
+    const bool is_zero = built == BuiltRhs::zeros || built == BuiltRhs::stored_or_zeros;
+    rhs.values.assign(matrix.size(), is_zero ? T{} : T{1});
   }
 
   if (source.initial) {
     initial = guess_from<T>(comm, *open_matrix_file(comm, *source.initial, Role::guess, log), rows,
-                            rhs.width);
+                            rhs.width, source.evolves);
+  } else if (source.starts_as_sine) {
+    initial = sine_mode<T>(comm, std::get<Model>(source.matrix));
   } else if (loaded.rhs_is_stored && file->outline().has_guess) {
-    initial = guess_from<T>(comm, *file, rows, rhs.width);
+    initial = guess_from<T>(comm, *file, rows, rhs.width, source.evolves);
   } else {
     initial = {rhs.width, std::vector<T>(rhs.values.size())};
   }
+  if (initial.width < rhs.width) initial = repeated(initial, rhs.width);
+  if (rhs.width < initial.width) rhs = repeated(rhs, initial.width);
+  if (source.mass) loaded.mass = mass_from<T>(comm, *source.mass, rows, log);
   return loaded;
 }
 

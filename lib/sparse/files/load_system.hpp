@@ -12,6 +12,8 @@ namespace sparsec {
 
 enum class BuiltRhs {
   stored_or_ones,  ///< the right-hand sides that the matrix file carries, if any
+  stored_or_zeros,
+  zeros,
   ones,
   row_sums,
 };
@@ -21,6 +23,10 @@ struct SystemSource {
   std::variant<BuiltRhs, Path> rhs = BuiltRhs::stored_or_ones;
   /// Without it, the guess that the matrix file carries for its own right-hand sides, or zeros.
   std::optional<Path> initial;
+  bool starts_as_sine = false;  ///< in place of `initial`, for a model
+  /// It is M u' + A u = rhs. A may then be singular, and one right-hand side serve several states.
+  bool evolves = false;
+  std::optional<Path> mass;
 };
 
 template <class T>
@@ -28,9 +34,10 @@ struct LoadedSystem {
   LinearSystem<T> system;  ///< with its rows split evenly
   bool rhs_is_stored = false;
   std::optional<int> block_size;  ///< if the file or the model states one
+  std::optional<MatrixRows<T>> mass;
 };
 
-/// Whether the matrix, the right-hand side or the guess is complex. It reads headers only.
+/// Whether a matrix, the right-hand side or the guess is complex. It reads headers only.
 bool holds_complex_values(const Communicator& comm, const SystemSource& source);
 
 /// T must be Complex if the source holds complex values.

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "io/gzip.hpp"
+#include "io/hdf5_reader.hpp"
 #include "sparse/files/writers.hpp"
 
 namespace sparsec {
@@ -20,19 +21,29 @@ VectorFormat vector_format_of(const Path& path) {
 
 template <class T>
 void write_vectors(const Communicator& comm, const Path& path, VectorFormat format,
-                   const DenseRows<T>& vectors) {
+                   const DenseRows<T>& vectors, std::optional<double> time) {
   Saved saved{{comm.partition_of(vectors.size()), comm.rank(),
                static_cast<GlobalIndex>(vectors.width), true,
                Values::with_size(vectors.values.size(), is_complex<T>)}};
   for (std::size_t k = 0; k < vectors.values.size(); ++k) {
     saved.rows.values.set(k, vectors.values[k]);
   }
+  saved.time = time;
   constexpr std::array writers{write_hdf5_matrix, write_market, write_petsc, write_numbers};
   writers.at(static_cast<std::size_t>(format))(comm, {path, ends_in_gz(path)}, saved);
 }
 
-#define SPARSEC_INSTANTIATE(T) \
-  template void write_vectors(const Communicator&, const Path&, VectorFormat, const DenseRows<T>&);
+std::optional<double> time_of_state(const Path& path) try {
+  if (!MappedFile(path).contents().starts_with("\x89HDF")) return std::nullopt;
+  const auto time = Hdf5Reader(path).value<double>("", "time");
+  return std::isfinite(time) ? std::optional(time) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+#define SPARSEC_INSTANTIATE(T)                                                                     \
+  template void write_vectors(const Communicator&, const Path&, VectorFormat, const DenseRows<T>&, \
+                              std::optional<double>);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

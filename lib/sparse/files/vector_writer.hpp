@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "io/files.hpp"
 #include "sparse/dense_rows.hpp"
 
@@ -12,9 +14,13 @@ enum class VectorFormat { hdf5, matrix_market, petsc, numbers };
 VectorFormat vector_format_of(const Path& path);
 
 /// Writes vectors whose rows are split over the ranks, with gzip if the path ends in .gz. In HDF5
-/// they are the data set `x`, shaped (rows, vectors).
+/// they are the data set `x`, shaped (rows, vectors), and `time` is an attribute of the root.
 template <class T>
 void write_vectors(const Communicator& comm, const Path& path, VectorFormat format,
-                   const DenseRows<T>& vectors);
+                   const DenseRows<T>& vectors, std::optional<double> time = {});
+
+/// The time that `write_vectors` gave a file. Nothing for any other file, or one that is
+/// unreadable.
+std::optional<double> time_of_state(const Path& path);
 
 }  // namespace sparsec

@@ -18,6 +18,7 @@ struct Saved {
   std::optional<int> block_size;
   std::optional<StoredRows> rhs;
   std::optional<StoredRows> guess;
+  std::optional<double> time;  ///< of a state; only HDF5 keeps it
 };
 
 struct Destination {

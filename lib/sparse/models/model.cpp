@@ -1,6 +1,8 @@
 #include "sparse/models/model.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "core/text.hpp"
 #include "sparse/models/stencils.hpp"
@@ -137,6 +139,25 @@ DenseRows<double> grid_points(const Communicator& comm, const Grid& grid) {
 }
 
 template <class T>
+DenseRows<T> sine_mode(const Communicator& comm, const Model& model) {
+  const Grid& grid = model.grid;
+  const int unknowns = outline_of(model).block_size;
+  const Partition partition = Partition::even(grid[0] * grid[1] * grid[2] * unknowns, comm.size());
+  DenseRows<T> mode{1, std::vector<T>(partition.count(comm.rank()))};
+  for_each_row(mode.size(), [&](std::size_t row) {
+    GlobalIndex rest = (partition.begin(comm.rank()) + static_cast<GlobalIndex>(row)) / unknowns;
+    double value = 1;
+    for (const GlobalIndex side : grid) {
+      value *= std::sin(std::numbers::pi * static_cast<double>(rest % side + 1) /
+                        static_cast<double>(side + 1));
+      rest /= side;
+    }
+    mode.values[row] = static_cast<T>(value);
+  });
+  return mode;
+}
+
+template <class T>
 MatrixRows<T> model_matrix(const Communicator& comm, const Model& model) {
   const ModelKind& kind = kind_of(model);
   if (kind.complex && !is_complex<T>) {
@@ -165,7 +186,8 @@ MatrixRows<T> model_matrix(const Communicator& comm, const Model& model) {
   return matrix;
 }
 
-#define SPARSEC_INSTANTIATE(T) \
+#define SPARSEC_INSTANTIATE(T)                                        \
+  template DenseRows<T> sine_mode(const Communicator&, const Model&); \
   template MatrixRows<T> model_matrix(const Communicator&, const Model&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 

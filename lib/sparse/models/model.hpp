@@ -42,6 +42,10 @@ ModelOutline outline_of(const Model& model);
 /// x, y and z of each point, from 0. The points are split evenly.
 DenseRows<double> grid_points(const Communicator& comm, const Grid& grid);
 
+/// The lowest sine mode of the grid, in every unknown. The rows are split evenly.
+template <class T>
+DenseRows<T> sine_mode(const Communicator& comm, const Model& model);
+
 /// The rows are split evenly. T must be Complex if the model is.
 template <class T>
 MatrixRows<T> model_matrix(const Communicator& comm, const Model& model);

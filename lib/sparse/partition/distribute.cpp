@@ -71,7 +71,8 @@ void require_graph_partition(GlobalIndex rows, GlobalIndex nonzeros, int ranks) 
 
 template <class T>
 RowOrder distribute(const Communicator& comm, LinearSystem<T>& system,
-                    const PartitionOptions& options, Log& log) {
+                    const PartitionOptions& options, Log& log,
+                    std::span<MatrixRows<std::type_identity_t<T>>* const> companions) {
   const MatrixRows<T>& matrix = system.matrix;
   const bool graph_is_asked = options.method == Method::graph;
   if (graph_is_asked) {
@@ -79,17 +80,17 @@ RowOrder distribute(const Communicator& comm, LinearSystem<T>& system,
                             comm.size());
   }
   if (const auto runs = better_runs(comm, PatternRows(matrix), options.block_size)) {
-    move_to_runs(comm, system, *runs);
+    move_to_runs(comm, system, companions, *runs);
   }
   if (const auto parts = choose_parts(comm, PatternRows(matrix), options, log)) {
-    return move_to_parts(comm, system, parts->rank_of_block, options.block_size);
+    return move_to_parts(comm, system, companions, parts->rank_of_block, options.block_size);
   }
   return {matrix.first_row, matrix.size(), graph_is_asked};
 }
 
 #define SPARSEC_INSTANTIATE(T)                                                                 \
   template RowOrder distribute(const Communicator&, LinearSystem<T>&, const PartitionOptions&, \
-                               Log&);
+                               Log&, std::span<MatrixRows<T>* const>);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

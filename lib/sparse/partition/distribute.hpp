@@ -1,6 +1,9 @@
 // Decides which rank works on which rows of a system, and moves them there.
 #pragma once
 
+#include <span>
+#include <type_traits>
+
 #include "core/log.hpp"
 #include "sparse/linear_system.hpp"
 #include "sparse/partition/row_order.hpp"
@@ -26,9 +29,10 @@ constexpr GlobalIndex graph_nonzero_limit = 50'000'000;
 void require_graph_partition(GlobalIndex rows, GlobalIndex nonzeros, int ranks);
 
 /// Takes a system in the input's order, split in any way. Its vectors have the rows of the matrix,
-/// and move with them.
+/// and move with them. So do the `companions`: other matrices that are split alike.
 template <class T>
 RowOrder distribute(const Communicator& comm, LinearSystem<T>& system,
-                    const PartitionOptions& options, Log& log);
+                    const PartitionOptions& options, Log& log,
+                    std::span<MatrixRows<std::type_identity_t<T>>* const> companions = {});
 
 }  // namespace sparsec

@@ -79,15 +79,18 @@ void rearrange(MatrixRows<T>& matrix, std::span<const LocalIndex> rows,
 }  // namespace
 
 template <class T>
-void move_to_runs(const Communicator& comm, LinearSystem<T>& system, const Partition& runs) {
+void move_to_runs(const Communicator& comm, LinearSystem<T>& system,
+                  std::span<MatrixRows<T>* const> companions, const Partition& runs) {
   const Route route = Route::to_runs(comm, system.matrix.size(), runs);
   send_rows(route, system.matrix);
+  for (MatrixRows<T>* other : companions) send_rows(route, *other);
   for_all_vectors(
       system, [&](auto& vectors) { vectors.values = route.carry(vectors.values, vectors.width); });
 }
 
 template <class T>
 RowOrder move_to_parts(const Communicator& comm, LinearSystem<T>& system,
+                       std::span<MatrixRows<T>* const> companions,
                        std::span<const int> rank_of_block, int block_size) {
   MatrixRows<T>& matrix = system.matrix;
   std::vector<std::vector<LocalIndex>> rows_for_rank(comm.size());
@@ -102,16 +105,23 @@ RowOrder move_to_parts(const Communicator& comm, LinearSystem<T>& system,
   }
 
   const Route route(comm, counts);
-  rearrange(matrix, departures, Renumbering(rank_of_block, block_size, comm.size()));
+  const Renumbering renumbered(rank_of_block, block_size, comm.size());
+  for (MatrixRows<T>* other : companions) {
+    rearrange(*other, departures, renumbered);
+    send_rows(route, *other);
+  }
+  rearrange(matrix, departures, renumbered);
   RowOrder order(matrix.first_row, std::move(departures), route);
   send_rows(route, matrix);
   for_all_vectors(system, [&](auto& vectors) { vectors = order.from_input(vectors); });
   return order;
 }
 
-#define SPARSEC_INSTANTIATE(T)                                                         \
-  template void move_to_runs(const Communicator&, LinearSystem<T>&, const Partition&); \
-  template RowOrder move_to_parts(const Communicator&, LinearSystem<T>&, std::span<const int>, int);
+#define SPARSEC_INSTANTIATE(T)                                                   \
+  template void move_to_runs(const Communicator&, LinearSystem<T>&,              \
+                             std::span<MatrixRows<T>* const>, const Partition&); \
+  template RowOrder move_to_parts(const Communicator&, LinearSystem<T>&,         \
+                                  std::span<MatrixRows<T>* const>, std::span<const int>, int);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

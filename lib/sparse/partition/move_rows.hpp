@@ -10,11 +10,13 @@ namespace sparsec {
 
 /// The rows keep their numbers.
 template <class T>
-void move_to_runs(const Communicator& comm, LinearSystem<T>& system, const Partition& runs);
+void move_to_runs(const Communicator& comm, LinearSystem<T>& system,
+                  std::span<MatrixRows<T>* const> companions, const Partition& runs);
 
 /// Rows and columns are renumbered by rank, and within a rank keep their order.
 template <class T>
 RowOrder move_to_parts(const Communicator& comm, LinearSystem<T>& system,
+                       std::span<MatrixRows<T>* const> companions,
                        std::span<const int> rank_of_block, int block_size);
 
 }  // namespace sparsec

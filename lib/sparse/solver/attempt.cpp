@@ -23,7 +23,7 @@ constexpr double most_growth = 1e12;
 
 template <class T>
 Attempt<T>::Attempt(const Inputs& inputs, std::string_view method,
-                    std::unique_ptr<Preconditioner<T>> preconditioner, std::size_t restart,
+                    std::shared_ptr<Preconditioner<T>> preconditioner, std::size_t restart,
                     std::int64_t iteration)
     : in_(inputs),
       preconditioner_(std::move(preconditioner)),
@@ -46,6 +46,15 @@ template <class T>
 void Attempt<T>::start() {
   begin(in_.referee.judge(in_.x, r_), 1);
   keep_pace();
+}
+
+template <class T>
+void Attempt<T>::start_over() {
+  iteration_ = 0;
+  in_.queue.set(progress_.iteration, iteration_);
+  std::ranges::fill(standings_, Standing{});
+  pace_ = {};
+  start();
 }
 
 template <class T>
@@ -219,7 +228,7 @@ bool Attempt<T>::needs_more_than(double iterations) {
   if (iteration_ % audit_interval != 0 || pace_.iterations_needed() <= iterations) return false;
   // CG's residual may rise for long while its error falls, but its condition estimate gives a
   // bound.
-  const auto condition = method_->condition_estimate();
+  const auto condition = condition_estimate();
   if (!condition) return true;
   const double bound = std::sqrt(*condition) / 2 * std::log(2 * pace_.marks.front().gap);
   return bound - pace_.iterations_done() > iterations;

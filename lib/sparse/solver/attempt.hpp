@@ -30,10 +30,15 @@ class Attempt {
 
   /// Call `start` next, or restore the fields.
   Attempt(const Inputs& inputs, std::string_view method,
-          std::unique_ptr<Preconditioner<T>> preconditioner, std::size_t restart,
+          std::shared_ptr<Preconditioner<T>> preconditioner, std::size_t restart,
           std::int64_t iteration);
 
   void start();
+
+  /// Begins at iteration 0, for right-hand sides that the referee has just been given.
+  void start_over();
+
+  const std::shared_ptr<Preconditioner<T>>& preconditioner() const { return preconditioner_; }
 
   /// Runs at most so many iterations, and returns the estimated relative residual after each. How
   /// the iterations are cut into calls makes no difference to the bits.
@@ -56,7 +61,11 @@ class Attempt {
   bool needs_more_than(double iterations);
   double iterations_needed() const { return pace_.iterations_needed(); }
 
-  std::optional<double> condition_estimate() { return method_->condition_estimate(); }
+  /// The largest that the method has made, or that it was told of.
+  std::optional<double> condition_estimate() {
+    return std::max(method_->condition_estimate(), known_condition_);
+  }
+  void know_condition(double estimate) { known_condition_ = estimate; }
 
   void fields(const VectorArchive<T>& saved);
 
@@ -85,7 +94,7 @@ class Attempt {
   void release(std::span<const kernels::Halt> held = {});
 
   Inputs in_;
-  std::unique_ptr<Preconditioner<T>> preconditioner_;
+  std::shared_ptr<Preconditioner<T>> preconditioner_;
   SolverProgress progress_;
   std::unique_ptr<Method<T>> method_;
   Vectors<T> r_;
@@ -96,6 +105,7 @@ class Attempt {
   std::int64_t iteration_;
   std::vector<Standing> standings_;
   Pace pace_;
+  std::optional<double> known_condition_;
   std::vector<double> batch_residuals_;
 };
 

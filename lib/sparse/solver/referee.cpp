@@ -6,6 +6,7 @@
 #include <numbers>
 #include <optional>
 
+#include "kernels/vector/stepping.hpp"
 #include "sparse/solver/host_residuals.hpp"
 
 namespace sparsec {
@@ -47,7 +48,7 @@ Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix,
       matrix_(&matrix),
       rows_(&rows),
       scaling_(std::move(scaling)),
-      both_norms_(tolerance.both_norms),
+      tolerance_(tolerance),
       // The entries' errors are of the size of the products', but alike in a stencil, where they
       // add up.
       noise_factor_(was_rounded(comm, rows) ? 3 : 1),
@@ -68,16 +69,27 @@ Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix,
                scaling_.rows | std::views::transform([](double factor) { return 1 / factor; }));
 
   comm.reduce_each(std::span(largest), std::ranges::max);
-  for (const double size : largest) {
-    sides_.push_back({std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1, size == 0, 1, 1,
-                      tolerance.relative});
-  }
+  choose_units(largest);
   multiply_each(rhs,
                 [&](std::size_t i, std::size_t k) { return scaling_.of_row(i) / sides_[k].unit; });
   b_ = vectors_of(queue, rhs);
+  set_targets();
+  clear(queue, best_x_);
+}
 
-  const std::vector<double> plain = norms(comm, queue, b_, plain_weights_);
-  const std::vector<double> scaled = norms(comm, queue, b_, scaled_weights_);
+template <class T>
+void Referee<T>::choose_units(std::span<const double> sizes) {
+  sides_.clear();
+  for (const double size : sizes) {
+    sides_.push_back({std::isnormal(size) ? std::ldexp(1.0, std::ilogb(size)) : 1, size == 0, 1, 1,
+                      tolerance_.relative});
+  }
+}
+
+template <class T>
+void Referee<T>::set_targets() {
+  const std::vector<double> plain = norms(*comm_, *queue_, b_, plain_weights_);
+  const std::vector<double> scaled = norms(*comm_, *queue_, b_, scaled_weights_);
   for (std::size_t k = 0; k < sides_.size(); ++k) {
     RightHandSide& side = sides_[k];
     if (side.is_zero) continue;
@@ -86,9 +98,63 @@ Referee<T>::Referee(const Communicator& comm, Queue& queue, Matrix<T>& matrix,
           "the entries of A and b differ too much in size to take norms; rescale them");
     }
     side = {side.unit, false, plain[k], scaled[k],
-            std::max(tolerance.relative, tolerance.absolute / side.unit / plain[k])};
+            std::max(tolerance_.relative, tolerance_.absolute / side.unit / plain[k])};
   }
-  clear(queue, best_x_);
+}
+
+template <class T>
+void Referee<T>::pose(const Vectors<T>& rhs, const Vectors<T>& guess, Vectors<T>& x) {
+  if (!posed_) {
+    posed_ = Factors{buffer_of(*queue_, scaling_.rows), buffer_of(*queue_, scaling_.columns), {}};
+    queue_->assign(posed_->inverse_columns,
+                   scaling_.columns | std::views::transform([](double c) { return 1 / c; }));
+  }
+  std::vector<double> sizes = norms(*comm_, *queue_, rhs, posed_->rows);
+  for (double& size : sizes) {
+    if (!std::isfinite(size)) throw run_error("the right-hand side has overflowed");
+    // What has decayed below the normal numbers has too few digits left to solve for.
+    if (!std::isnormal(size)) size = 0;
+  }
+  choose_units(sizes);
+  std::vector<WideOf<T>> factors;
+  for (const RightHandSide& side : sides_) factors.emplace_back(side.is_zero ? 0 : 1 / side.unit);
+  rescale(factors, posed_->rows, rhs, b_);
+  set_targets();
+  rescale(factors, posed_->inverse_columns, guess, x);
+  fit_to_rhs(x);
+  clear(*queue_, best_x_);
+  std::ranges::fill(best_, Residuals{});
+}
+
+template <class T>
+void Referee<T>::fit_to_rhs(Vectors<T>& x) {
+  Vectors<T> image(x.shape());
+  Buffer<WideOf<T>> overlaps;
+  matrix_->multiply(x, image);
+  dot(*comm_, *queue_, image, b_, overlaps);
+  const std::vector<double> sizes = norms(*comm_, *queue_, image);
+  std::vector<WideOf<T>> multiples;
+  for (const WideOf<T> overlap : queue_->fetch(overlaps)) {
+    const double size = sizes[multiples.size()];
+    const WideOf<T> multiple = overlap / size / size;
+    multiples.push_back(is_finite(multiple) ? multiple : WideOf<T>{});
+  }
+  rescale(multiples, {}, x, x);
+}
+
+template <class T>
+void Referee<T>::copy_solution(Vectors<T>& x) const {
+  if (!posed_) throw std::logic_error("no right-hand side was posed");
+  std::vector<WideOf<T>> units;
+  for (const RightHandSide& side : sides_) units.emplace_back(side.unit);
+  rescale(units, posed_->columns, best_x_, x);
+}
+
+template <class T>
+void Referee<T>::rescale(const std::vector<WideOf<T>>& factors, const Buffer<double>& weights,
+                         const Vectors<T>& x, Vectors<T>& y) const {
+  queue_->submit(kernels::Rescale<T>{}, read(buffer_of(*queue_, factors)), read(weights), read(x),
+                 write(y));
 }
 
 template <class T>
@@ -137,6 +203,7 @@ void Referee<T>::add_margins(const Vectors<T>& x, const Vectors<T>& r, std::span
     if (noise.empty()) noise = rounding_noise(x, r);
     const double margin = noise_factor_ * noise[k].score;
     all[k].score = std::hypot(shown, margin);
+    if (posed_) continue;
     // The noise is one sample, which a few rows can make small by chance.
     if (rows_->partition.total() > always_recounted_rows &&
         std::hypot(shown, 30 * margin) <= target(k))
@@ -166,7 +233,7 @@ std::vector<Residuals> Referee<T>::measure(const Vectors<T>& r) const {
     if (std::isnan(plain[k] + scaled[k])) continue;
     all[k].plain = plain[k] / sides_[k].plain_norm;
     all[k].scaled = scaled[k] / sides_[k].scaled_norm;
-    all[k].score = both_norms_ ? std::max(all[k].plain, all[k].scaled) : all[k].plain;
+    all[k].score = tolerance_.both_norms ? std::max(all[k].plain, all[k].scaled) : all[k].plain;
   }
   return all;
 }

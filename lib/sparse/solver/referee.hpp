@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "sparse/krylov/vector_archive.hpp"
@@ -32,6 +33,17 @@ class Referee {
 
   Vectors<T> from_user(DenseRows<T> x) const;
   DenseRows<T> to_user(const Vectors<T>& x) const;
+
+  /// Takes other right-hand sides, in the user's units, and forgets all iterates. Sets x to the
+  /// multiple of the guess that leaves the least residual, so no guess is worse than none.
+  ///
+  /// From here on no vector goes to the host, so close cases are decided by their margin alone.
+  void pose(const Vectors<T>& rhs, const Vectors<T>& guess, Vectors<T>& x);
+
+  /// The best iterates in the user's units, after `pose`.
+  void copy_solution(Vectors<T>& x) const;
+
+  const Scaling& scaling() const { return scaling_; }
 
   /// Sets r = b - A x.
   std::vector<Residuals> judge(const Vectors<T>& x, Vectors<T>& r);
@@ -70,6 +82,12 @@ class Referee {
     std::vector<Residuals> errors;
   };
 
+  /// These two set the sides from the size of each scaled right-hand side, and then from b_.
+  void choose_units(std::span<const double> sizes);
+  void set_targets();
+  void rescale(const std::vector<WideOf<T>>& factors, const Buffer<double>& weights,
+               const Vectors<T>& x, Vectors<T>& y) const;
+  void fit_to_rhs(Vectors<T>& x);
   void form_residual(const Vectors<T>& x, Vectors<T>& r);
   std::vector<Residuals> measure(const Vectors<T>& r) const;
   std::vector<Residuals> rounding_noise(const Vectors<T>& x, const Vectors<T>& r);
@@ -81,12 +99,19 @@ class Referee {
   Matrix<T>* matrix_;
   const MatrixRows<T>* rows_;
   Scaling scaling_;
-  bool both_norms_;
+  Tolerance tolerance_;
   double noise_factor_;
   std::vector<RightHandSide> sides_;
   Vectors<T> b_;
   Buffer<double> plain_weights_;  ///< these turn the solver's residual into the user's two
   Buffer<double> scaled_weights_;
+  /// The scaling as tasks need it, from the first `pose` on.
+  struct Factors {
+    Buffer<double> rows;
+    Buffer<double> columns;
+    Buffer<double> inverse_columns;
+  };
+  std::optional<Factors> posed_;
   Vectors<T> best_x_;
   std::vector<Residuals> best_;
 };

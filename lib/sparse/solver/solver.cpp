@@ -10,10 +10,12 @@ namespace sparsec {
 
 template <class T>
 Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system,
-                  const MatrixFacts& facts, RowOrder order, SolverOptions options)
+                  const MatrixFacts& facts, RowOrder order, SolverOptions options,
+                  const Solver* lender)
     : comm_(&comm),
       queue_(&queue),
       log_(&log),
+      lender_(lender),
       options_(std::move(options)),
       facts_(facts),
       order_(std::move(order)),
@@ -35,6 +37,7 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
 
 template <class T>
 Scaling Solver<T>::scale_matrix() {
+  if (lender_ != nullptr) return scale_like(*comm_, rows_, lender_->referee_.scaling());
   const bool needs_symmetry = options_.choice.method == "cg" || options_.choice.method == "minres";
   const ScalingKind kind =
       facts_.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
@@ -64,14 +67,77 @@ template <class T>
 void Solver<T>::start() {
   if (const std::string story = strategy_.story(); !story.empty()) log_->info("auto: {}", story);
   make_attempt();
+  if (attempt_ && proven_condition_ > 0) attempt_->know_condition(proven_condition_);
   if (attempt_) attempt_->start();
   fall_back();
+}
+
+template <class T>
+bool Solver<T>::solve(const Vectors<T>& rhs, Vectors<T>& x) {
+  iteration_ = 0;
+  referee_.pose(rhs, x, x_);
+  if (attempt_) {
+    attempt_->start_over();
+    fall_back();
+  } else {
+    Vectors<T> r(x_.shape());
+    referee_.judge(x_, r);
+  }
+  // A warm start often needs few iterations, and those submitted beyond them are not free.
+  for (std::int64_t batch = 8;
+       status() == SolverStatus::running && iteration_ < options_.max_iterations;
+       batch = std::min(2 * batch, Attempt<T>::audit_interval)) {
+    advance(batch);
+  }
+  settle();
+  if (status() != SolverStatus::converged) return false;
+  referee_.copy_solution(x);
+  proven_ = strategy_;
+  proven_condition_ = condition_estimate().value_or(0);
+  return true;
+}
+
+template <class T>
+LinearSystem<T> Solver<T>::system_of(MatrixRows<T> rows) const {
+  const DenseRows<T> zeros{x_.count(), std::vector<T>(x_.count() * x_.length())};
+  return {std::move(rows), zeros, zeros, near_nullspace_};
+}
+
+template <class T>
+std::unique_ptr<Solver<T>> Solver<T>::for_matrix(MatrixRows<T> rows, Log& log) const {
+  const MatrixFacts facts = examine(*comm_, rows);
+  auto solver = std::make_unique<Solver>(*comm_, *queue_, log, system_of(std::move(rows)), facts,
+                                         order_, options_);
+  solver->start();
+  return solver;
+}
+
+template <class T>
+std::unique_ptr<Solver<T>> Solver<T>::for_nearby_matrix(MatrixRows<T> rows, Log& log,
+                                                        std::int64_t most_iterations) const {
+  if (!attempt_) return for_matrix(std::move(rows), log);
+  SolverOptions options = options_;
+  options.choice = strategy_.current();
+  // Plain refinement needs factors that are exact.
+  if (options.choice.method == "direct") options.choice.method = "gmres";
+  options.max_iterations = std::min(options.max_iterations, most_iterations);
+  auto solver = std::make_unique<Solver>(*comm_, *queue_, log, system_of(std::move(rows)), facts_,
+                                         order_, options, this);
+  solver->start();
+  return solver;
 }
 
 template <class T>
 void Solver<T>::make_attempt() {
   attempt_.reset();
   const auto& [method, name] = strategy_.current();
+  const typename Attempt<T>::Inputs inputs{*comm_, *queue_, matrix_, referee_, x_};
+  if (lender_ != nullptr) {
+    attempt_ = std::make_unique<Attempt<T>>(inputs, method, lender_->attempt_->preconditioner(),
+                                            options_.restart, iteration_);
+    return;
+  }
+  ++setups_;
   const bool definite = method == "cg" || method == "minres";
   auto preconditioner =
       method == "direct"
@@ -79,9 +145,8 @@ void Solver<T>::make_attempt() {
           : make_preconditioner<T>(name, {*comm_, *queue_, *log_, rows_, order_, x_.count(),
                                           definite, options_.format.block.rows, options_.sweeps});
   if (!preconditioner) return;
-  attempt_ = std::make_unique<Attempt<T>>(
-      typename Attempt<T>::Inputs{*comm_, *queue_, matrix_, referee_, x_}, method,
-      std::move(preconditioner), options_.restart, iteration_);
+  attempt_ = std::make_unique<Attempt<T>>(inputs, method, std::move(preconditioner),
+                                          options_.restart, iteration_);
 }
 
 template <class T>
@@ -186,11 +251,22 @@ std::string Solver<T>::terms() const {
 }
 
 template <class T>
+std::string Solver<T>::goal() const {
+  const auto& [relative, absolute, both_norms] = options_.tolerance;
+  return fmt::format("{} {} {}", relative, absolute, both_norms);
+}
+
+template <class T>
+void Solver<T>::choice_fields(Archive& archive, std::string_view label) {
+  proven_.fields(archive, fmt::format("{} {}", goal(), label));
+  archive.value("condition", proven_condition_);
+  if (archive.restoring()) strategy_ = proven_;
+}
+
+template <class T>
 void Solver<T>::fields(Archive& archive) {
   const VectorArchive<T> saved{archive, *queue_, order_};
-  const std::string goal = fmt::format("{} {} {}", options_.tolerance.relative,
-                                       options_.tolerance.absolute, options_.tolerance.both_norms);
-  strategy_.fields(archive, goal);
+  strategy_.fields(archive, goal());
   archive.value("iteration", iteration_);
   std::string saved_terms = attempt_ ? terms() : "none";
   archive.value("terms", saved_terms);

@@ -13,9 +13,11 @@ template <class T>
 class Solver {
  public:
   /// The system is in the order in which the ranks work on it. Call `start` next, or restore the
-  /// fields.
+  /// fields. With a `lender`, which must outlive this, it takes that one's scaling and
+  /// preconditioner.
   Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem<T> system,
-         const MatrixFacts& facts, RowOrder order, SolverOptions options);
+         const MatrixFacts& facts, RowOrder order, SolverOptions options,
+         const Solver* lender = nullptr);
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
   ~Solver() = default;
@@ -24,6 +26,19 @@ class Solver {
 
   /// Runs at most so many iterations, and returns the estimated relative residual after each.
   std::span<const double> advance(std::int64_t iterations);
+
+  /// Solves for other right-hand sides, from a guess in x, with all that is set up already. Both
+  /// are in the ranks' order, and stay on the device. Iterations count from 0, and a choice that
+  /// was fallen back on stays. Returns whether it converged; x changes only then.
+  bool solve(const Vectors<T>& rhs, Vectors<T>& x);
+
+  /// A started solver for another matrix in the same order, with these options. Nothing that it
+  /// does changes this one's results.
+  std::unique_ptr<Solver> for_matrix(MatrixRows<T> rows, Log& log) const;
+
+  /// The same for a matrix near this one's, with no set-up: it borrows the preconditioner.
+  std::unique_ptr<Solver> for_nearby_matrix(MatrixRows<T> rows, Log& log,
+                                            std::int64_t most_iterations) const;
 
   /// Has the present iterate judged, before a solve that is still running is ended.
   void settle();
@@ -34,6 +49,9 @@ class Solver {
   const MatrixFacts& facts() const { return facts_; }
   const Referee<T>& referee() const { return referee_; }
   const std::string& format_name() const { return matrix_.format_name(); }
+  const RowOrder& order() const { return order_; }
+  /// How many preconditioners or factorisations it has made.
+  std::int64_t setups() const { return setups_; }
   /// Why it has not converged, and what to try.
   std::string failure() const;
   std::optional<double> condition_estimate();
@@ -45,7 +63,13 @@ class Solver {
   /// x.
   void fields(Archive& archive);
 
+  /// All that one `solve` leaves to the next, as of the last that converged. Restore it before
+  /// `start`. What was tried on a matrix with another `label` is forgotten.
+  void choice_fields(Archive& archive, std::string_view label);
+
  private:
+  LinearSystem<T> system_of(MatrixRows<T> rows) const;
+  std::string goal() const;
   Scaling scale_matrix();
   Strategy::Costs costs() const;
   void make_attempt();
@@ -57,6 +81,7 @@ class Solver {
   const Communicator* comm_;
   Queue* queue_;
   Log* log_;
+  const Solver* lender_;
   SolverOptions options_;
   MatrixFacts facts_;
   RowOrder order_;
@@ -68,6 +93,9 @@ class Solver {
   Referee<T> referee_;
   Vectors<T> x_;
   Strategy strategy_;
+  Strategy proven_ = strategy_;  ///< as the last `solve` that converged left it
+  double proven_condition_ = 0;
+  std::int64_t setups_ = 0;
   std::unique_ptr<Attempt<T>> attempt_;
   SolverStatus refusal_ = SolverStatus::running;  ///< why there is no attempt
   std::int64_t iteration_ = 0;

@@ -1,0 +1,1 @@
+target_sources(sparsec_sparse PRIVATE dynamics.cpp stepper.cpp)
