@@ -203,6 +203,7 @@ std::string line_of(const Path& path, const toml::source_region& source) {
   return fmt::format("{}:{}", path.string(), source.begin.line);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than the schema's tables
 void add_assignments(const toml::table& table, const std::string& prefix, const Path& path,
                      std::vector<Assignment>& assignments) {
   for (const auto& [leaf, node] : table) {

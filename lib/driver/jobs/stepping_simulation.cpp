@@ -1,5 +1,6 @@
 // M u' + A u = b as a Simulation, whose steps are those in time.
 #include <algorithm>
+#include <stdexcept>
 
 #include "driver/jobs/solve_inputs.hpp"
 #include "driver/jobs/solver_reports.hpp"
@@ -13,15 +14,14 @@ namespace {
 template <class T>
 class SteppingSimulation final : public Simulation {
  public:
-  SteppingSimulation(const Workplace& workplace, PreparedSystem<T> prepared, RowOrder order,
-                     const Hdf5Reader* checkpoint)
+  SteppingSimulation(const Workplace& workplace, PreparedSystem<T> prepared, Dynamics<T> dynamics,
+                     RowOrder order, const Hdf5Reader* checkpoint)
       : workplace_(workplace),
         rhs_(prepared.rhs),
         timeline_(*workplace.settings, "state"),
         stepper_(*workplace.comm, workplace.machine->queue(), *workplace.log,
-                 std::move(prepared.system), std::move(prepared.dynamics).value(), prepared.facts,
-                 std::move(order), solver_options_for(workplace),
-                 step_options_of(*workplace.settings)) {
+                 std::move(prepared.system), std::move(dynamics), prepared.facts, std::move(order),
+                 solver_options_for(workplace), step_options_of(*workplace.settings)) {
     if (checkpoint != nullptr) {
       Archive archive(*workplace.comm, workplace.machine->queue(), *checkpoint);
       fields(archive);
@@ -84,8 +84,9 @@ class SteppingSimulation final : public Simulation {
     const bool ends_between_steps = timeline_.grid().locate(end).remainder != 0;
     if (!failure_ && ends_between_steps && partial_time_ != end) state_between_steps(end);
     if (failure_) {
+      Outcome outcome{"not_converged", *failure_, ExitCode::not_converged};
       if (timeline_.is_unwritten(timeline_.time())) write_state(timeline_.time(), stepper_.state());
-      return {"not_converged", *failure_, ExitCode::not_converged};
+      return outcome;
     }
     timeline_.finish();
     if (ends_between_steps) count(partial_);
@@ -187,8 +188,10 @@ std::unique_ptr<Simulation> start_stepping(const Workplace& workplace,
 
     const ScopedTimer timer(workplace.seconds->setup);
     RowOrder order = place_system(workplace, prepared);
-    return std::make_unique<SteppingSimulation<T>>(workplace, std::move(prepared), std::move(order),
-                                                   checkpoint);
+    if (!prepared.dynamics) throw std::logic_error("the settings have no time step");
+    Dynamics<T> dynamics = std::move(*prepared.dynamics);
+    return std::make_unique<SteppingSimulation<T>>(
+        workplace, std::move(prepared), std::move(dynamics), std::move(order), checkpoint);
   });
 }
 

@@ -141,7 +141,7 @@ DenseRows<double> grid_points(const Communicator& comm, const Grid& grid) {
 template <class T>
 DenseRows<T> sine_mode(const Communicator& comm, const Model& model) {
   const Grid& grid = model.grid;
-  const int unknowns = outline_of(model).block_size;
+  const GlobalIndex unknowns = std::ssize(kind_of(model).stencil(model));
   const Partition partition = Partition::even(grid[0] * grid[1] * grid[2] * unknowns, comm.size());
   DenseRows<T> mode{1, std::vector<T>(partition.count(comm.rank()))};
   for_each_row(mode.size(), [&](std::size_t row) {

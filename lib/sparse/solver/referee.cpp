@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 #include <optional>
+#include <utility>
 
 #include "kernels/vector/stepping.hpp"
 #include "sparse/solver/host_residuals.hpp"
@@ -104,12 +105,13 @@ void Referee<T>::set_targets() {
 
 template <class T>
 void Referee<T>::pose(const Vectors<T>& rhs, const Vectors<T>& guess, Vectors<T>& x) {
-  if (!posed_) {
-    posed_ = Factors{buffer_of(*queue_, scaling_.rows), buffer_of(*queue_, scaling_.columns), {}};
-    queue_->assign(posed_->inverse_columns,
+  if (!std::exchange(is_posed_, true)) {
+    queue_->assign(row_factors_, scaling_.rows);
+    queue_->assign(column_factors_, scaling_.columns);
+    queue_->assign(inverse_column_factors_,
                    scaling_.columns | std::views::transform([](double c) { return 1 / c; }));
   }
-  std::vector<double> sizes = norms(*comm_, *queue_, rhs, posed_->rows);
+  std::vector<double> sizes = norms(*comm_, *queue_, rhs, row_factors_);
   for (double& size : sizes) {
     if (!std::isfinite(size)) throw run_error("the right-hand side has overflowed");
     // What has decayed below the normal numbers has too few digits left to solve for.
@@ -117,10 +119,11 @@ void Referee<T>::pose(const Vectors<T>& rhs, const Vectors<T>& guess, Vectors<T>
   }
   choose_units(sizes);
   std::vector<WideOf<T>> factors;
+  factors.reserve(sides_.size());
   for (const RightHandSide& side : sides_) factors.emplace_back(side.is_zero ? 0 : 1 / side.unit);
-  rescale(factors, posed_->rows, rhs, b_);
+  rescale(factors, row_factors_, rhs, b_);
   set_targets();
-  rescale(factors, posed_->inverse_columns, guess, x);
+  rescale(factors, inverse_column_factors_, guess, x);
   fit_to_rhs(x);
   clear(*queue_, best_x_);
   std::ranges::fill(best_, Residuals{});
@@ -144,10 +147,10 @@ void Referee<T>::fit_to_rhs(Vectors<T>& x) {
 
 template <class T>
 void Referee<T>::copy_solution(Vectors<T>& x) const {
-  if (!posed_) throw std::logic_error("no right-hand side was posed");
   std::vector<WideOf<T>> units;
+  units.reserve(sides_.size());
   for (const RightHandSide& side : sides_) units.emplace_back(side.unit);
-  rescale(units, posed_->columns, best_x_, x);
+  rescale(units, column_factors_, best_x_, x);
 }
 
 template <class T>
@@ -203,7 +206,7 @@ void Referee<T>::add_margins(const Vectors<T>& x, const Vectors<T>& r, std::span
     if (noise.empty()) noise = rounding_noise(x, r);
     const double margin = noise_factor_ * noise[k].score;
     all[k].score = std::hypot(shown, margin);
-    if (posed_) continue;
+    if (is_posed_) continue;
     // The noise is one sample, which a few rows can make small by chance.
     if (rows_->partition.total() > always_recounted_rows &&
         std::hypot(shown, 30 * margin) <= target(k))

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <optional>
 #include <vector>
 
 #include "sparse/krylov/vector_archive.hpp"
@@ -105,13 +104,10 @@ class Referee {
   Vectors<T> b_;
   Buffer<double> plain_weights_;  ///< these turn the solver's residual into the user's two
   Buffer<double> scaled_weights_;
-  /// The scaling as tasks need it, from the first `pose` on.
-  struct Factors {
-    Buffer<double> rows;
-    Buffer<double> columns;
-    Buffer<double> inverse_columns;
-  };
-  std::optional<Factors> posed_;
+  bool is_posed_ = false;
+  Buffer<double> row_factors_;  ///< these three are the scaling for tasks, from the first `pose` on
+  Buffer<double> column_factors_;
+  Buffer<double> inverse_column_factors_;
   Vectors<T> best_x_;
   std::vector<Residuals> best_;
 };

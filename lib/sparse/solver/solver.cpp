@@ -247,6 +247,13 @@ std::string Solver<T>::terms() const {
     text += fmt::format(", sweeps {}, ranks {}, graph {}, block {}", options_.sweeps, comm_->size(),
                         order_.by_graph(), options_.format.block.rows);
   }
+  if (preconditioner == "amg") {
+    text +=
+        fmt::format(", strength {}, degree {}, single {}, modes {}, ranks {}, graph {}, block {}",
+                    options_.amg.strength, options_.amg.degree, options_.amg.single,
+                    near_nullspace_ ? near_nullspace_->width : 0, comm_->size(), order_.by_graph(),
+                    options_.format.block.rows);
+  }
   return text;
 }
 
