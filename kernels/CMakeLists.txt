@@ -1,5 +1,8 @@
 sparsec_layer(kernels
   SOURCES
+    amg/blend_cpu.cpp
+    amg/galerkin_cpu.cpp
+    amg/transpose_cpu.cpp
     gravity/direct_cpu.cpp
     gravity/tile_pair_cpu.cpp
     preconditioners/substitute_cpu.cpp
@@ -21,6 +24,12 @@ target_compile_definitions(sparsec_kernels PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)>")
 
 sparsec_portable_sources(sparsec_kernels
+  amg/aggregates.cpp
+  amg/dense.cpp
+  amg/prolongator.cpp
+  amg/scaling.cpp
+  amg/spectrum.cpp
+  amg/strength.cpp
   gravity/regroup.cpp
   gravity/sample.cpp
   krylov/bicgstab.cpp
@@ -31,6 +40,7 @@ sparsec_portable_sources(sparsec_kernels
   preconditioners/block_diagonal.cpp
   primitives/elements.cpp
   sparse/panels.cpp
+  sparse/parts.cpp
   sparse/to_bcsr.cpp
   sparse/to_dia.cpp
   sparse/to_sell.cpp
@@ -46,6 +56,9 @@ sparsec_portable_sources(sparsec_kernels
 
 if(SPARSEC_HAS_CUDA)
   target_sources(sparsec_kernels PRIVATE
+    amg/blend.cu
+    amg/galerkin.cu
+    amg/transpose.cu
     gravity/direct.cu
     gravity/probe.cu
     preconditioners/substitute.cu
@@ -74,3 +87,6 @@ if(SPARSEC_SANITIZE)
   set_source_files_properties(tree/far_field_cpu.cpp tree/shifts.cpp
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()
+
+# Vectorised, the loops over a row's few neighbours spend longer getting started than running.
+set_source_files_properties(amg/aggregates.cpp amg/prolongator.cpp PROPERTIES COMPILE_OPTIONS -O2)

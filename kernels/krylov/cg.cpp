@@ -73,17 +73,63 @@ void CgClose::run(const Backend& backend, Views v) const {
     if (halt != Halt::running) return {0, halt};
     v.states[k] = {v.sums[k].rho, v.curvatures[k]};
     if (k == 0 && static_cast<std::size_t>(v.coefficient_count[0]) < v.coefficients.size()) {
-      v.coefficients[v.coefficient_count[0]++] = {before.rho / v.curvatures[k],
-                                                  v.sums[k].rho / before.rho};
+      const std::int64_t at = v.coefficient_count[0]++;
+      v.coefficients[at] = {(is_flexible ? v.sums[k].rho : before.rho) / v.curvatures[k], 0};
+      if (!is_flexible || at > 0)
+        v.coefficients[is_flexible ? at - 1 : at].beta = v.sums[k].rho / before.rho;
     }
     return {std::sqrt(v.sums[k].residual_square)};
   };
   close_iteration(backend, v.progress, close);
 }
 
-#define SPARSEC_INSTANTIATE(T)   \
-  template struct CgResidual<T>; \
-  template struct CgMeasure<T>;  \
+template <class T>
+void FlexibleCgMeasure<T>::run(const Backend& backend, Views v) const {
+  const auto measure = SPARSEC_LAMBDA(std::size_t k, Share share) {
+    CgTurn turn{};
+    if (v.halts.of(k)) return turn;
+    for (const std::size_t i : share)
+      turn = turn + CgTurn{real_product(v.r[k][i], v.z[k][i]), real_product(v.z[k][i], v.q[k][i])};
+    return turn;
+  };
+  reduce(backend, v.r.length(), measure, v.turns);
+}
+
+template <class T>
+void FlexibleCgDirection<T>::run(const Backend& backend, Views v) const {
+  const auto update = SPARSEC_LAMBDA(std::size_t k, Share share) {
+    if (v.halts.of(k)) return;
+    const double curvature = v.states[k].curvature;
+    const auto beta = static_cast<RealOf<T>>(curvature == 0 ? 0 : -v.turns[k].overlap / curvature);
+    for (const std::size_t i : share) v.p[k][i] = v.z[k][i] + beta * v.p[k][i];
+  };
+  for_each_share(backend, v.p.count(), v.p.length(), update);
+}
+
+template <class T>
+void FlexibleCgStep<T>::run(const Backend& backend, Views v) const {
+  const auto update = SPARSEC_LAMBDA(std::size_t k, Share share) {
+    CgSums sums{gives_rho && share.leads() ? v.turns[k].rho : 0, 0};
+    if (!takes_step(v.scalars, k)) return sums;
+    const auto alpha = static_cast<RealOf<T>>(v.turns[k].rho / v.scalars.curvatures[k]);
+    for (const std::size_t i : share) {
+      const T x = v.x[k][i] + alpha * v.p[k][i];
+      const T r = v.r[k][i] - alpha * v.q[k][i];
+      sums.residual_square += squared_magnitude(r);
+      v.x[k][i] = x;
+      v.r[k][i] = r;
+    }
+    return sums;
+  };
+  reduce(backend, v.r.length(), update, v.sums);
+}
+
+#define SPARSEC_INSTANTIATE(T)            \
+  template struct FlexibleCgMeasure<T>;   \
+  template struct FlexibleCgDirection<T>; \
+  template struct FlexibleCgStep<T>;      \
+  template struct CgResidual<T>;          \
+  template struct CgMeasure<T>;           \
   template struct CgDirection<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 

@@ -82,6 +82,7 @@ struct CgDirection {
 
 struct CgClose {
   static constexpr const char* name = "CG close";
+  bool is_flexible = false;  ///< then the sums have this iteration's rho, not the next one's
 
   struct Views {
     In<double> curvatures;
@@ -90,6 +91,68 @@ struct CgClose {
     Out<CgCoefficients> coefficients;  ///< of the first right-hand side, while there is room
     Out<std::int64_t> coefficient_count;
     ProgressView progress;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+// Flexible CG (Notay 2000) makes each direction conjugate to the last by measuring, and so bears a
+// preconditioner that is not quite linear. Its iteration begins with z = M^-1 r.
+
+struct CgTurn {
+  double rho;      ///< r^H z
+  double overlap;  ///< z^H A p, for the p before
+
+  friend SPARSEC_PORTABLE CgTurn operator+(const CgTurn& a, const CgTurn& b) {
+    return {a.rho + b.rho, a.overlap + b.overlap};
+  }
+};
+
+template <class T>
+struct FlexibleCgMeasure {
+  static constexpr const char* name = "flexible CG measure";
+
+  struct Views {
+    Halts halts;
+    VectorsIn<T> r;
+    VectorsIn<T> z;
+    VectorsIn<T> q;
+    Out<CgTurn> turns;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+/// p = z + beta p
+template <class T>
+struct FlexibleCgDirection {
+  static constexpr const char* name = "flexible CG direction";
+
+  struct Views {
+    Halts halts;
+    In<CgState> states;
+    In<CgTurn> turns;
+    VectorsIn<T> z;
+    VectorsOut<T> p;
+  };
+  void run(const Cpu& backend, Views v) const;
+  void run(const Cuda& backend, Views v) const;
+};
+
+/// x += alpha p and r -= alpha q, with the sums: rho as it was measured, and the new r's square.
+template <class T>
+struct FlexibleCgStep {
+  static constexpr const char* name = "flexible CG step";
+  bool gives_rho;  ///< on one rank only, since the sums are added over the ranks
+
+  struct Views {
+    CgScalars scalars;
+    In<CgTurn> turns;
+    VectorsIn<T> p;
+    VectorsIn<T> q;
+    VectorsOut<T> x;
+    VectorsOut<T> r;
+    Out<CgSums> sums;
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/scalar.hpp"
 #include "kernels/gravity/body.hpp"
 #include "kernels/primitives/loops.hpp"
 #include "kernels/primitives/search.hpp"
@@ -51,9 +52,12 @@ void copy_bytes(const Cpu& cpu, In<std::byte> source, Out<std::byte> target) {
 
 template <class T>
 void Gather<T>::run(const Backend& backend, Views v) const {
-  for_each(
-      backend, v.indices.size(),
-      SPARSEC_LAMBDA(std::size_t i) { v.target[i] = v.source[v.indices[i]]; });
+  const auto one = SPARSEC_LAMBDA(std::size_t i) { v.target[i] = v.source[v.indices[i]]; };
+  const auto part = SPARSEC_LAMBDA(std::size_t i) {
+    v.target[i] = v.source[std::size_t{v.indices[i / width]} * width + i % width];
+  };
+  width == 1 ? for_each(backend, v.indices.size(), one)
+             : for_each(backend, v.indices.size() * width, part);
 }
 
 void FindStarts::run(const Backend& backend, Views v) const {
@@ -71,6 +75,8 @@ void ListFlagged::run(const Backend& backend, Views v) const {
 
 template struct Gather<float>;
 template struct Gather<double>;
+template struct Gather<Complex>;
+template struct Gather<GlobalIndex>;
 template struct Gather<std::uint64_t>;
 template struct Gather<LocalIndex>;
 template struct Gather<Vec3>;

@@ -39,10 +39,39 @@ struct Copy {
   }
 };
 
-/// target[i] = source[indices[i]]
+/// Copies so many leading elements, and leaves the rest of the target unset.
+template <class T>
+struct CopyStart {
+  static constexpr const char* name = "copy start";
+  std::size_t count;
+
+  using Views = typename Copy<T>::Views;
+  template <class Context>
+  void run(const Context& context, Views v) const {
+    Copy<T>{}.run(context, {v.source.first(count), v.target.first(count)});
+  }
+};
+
+/// Copies the source over the last elements of the target.
+template <class T>
+struct CopyToEnd {
+  static constexpr const char* name = "copy to end";
+
+  struct Views {
+    In<T> source;
+    Out<T> target;
+  };
+  template <class Context>
+  void run(const Context& context, Views v) const {
+    Copy<T>{}.run(context, {v.source, v.target.last(v.source.size())});
+  }
+};
+
+/// target[i] = source[indices[i]], for records of `width` elements.
 template <class T>
 struct Gather {
   static constexpr const char* name = "gather";
+  unsigned width = 1;
 
   struct Views {
     In<LocalIndex> indices;

@@ -4,7 +4,9 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstring>
 #include <ranges>
 
 #include "core/sizes.hpp"
@@ -19,6 +21,24 @@ class Share : public std::ranges::iota_view<std::size_t, std::size_t> {
 
   bool leads() const { return *begin() == 0; }
 };
+
+/// The indices are tested 64 at a time, so that no branch hangs on a single test.
+template <class Test, class Body>
+void for_each_where(Share share, const Test& test, const Body& body) {
+  for (std::size_t first = *share.begin(); first < *share.end(); first += 64) {
+    const std::size_t count = std::min<std::size_t>(64, *share.end() - first);
+    std::uint8_t results[64]{};
+#pragma omp simd
+    for (std::size_t k = 0; k < count; ++k) results[k] = test(first + k) ? 1 : 0;
+    std::uint64_t passed = 0;
+    for (unsigned k = 0; k < 64; k += 8) {
+      std::uint64_t eight = 0;
+      std::memcpy(&eight, results + k, 8);
+      passed |= eight * 0x0102040810204080 >> 56U << k;  // gathers the bytes' lowest bits
+    }
+    for (; passed != 0; passed &= passed - 1) body(first + std::countr_zero(passed));
+  }
+}
 
 /// Large enough to hide the cost of a call, small enough to spread evenly over threads.
 constexpr std::size_t share_length = 2048;

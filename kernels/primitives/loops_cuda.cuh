@@ -35,6 +35,13 @@ class Share {
   std::size_t count_;
 };
 
+template <class Test, class Body>
+__device__ void for_each_where(Share share, const Test& test, const Body& body) {
+  for (const std::size_t i : share) {
+    if (test(i)) body(i);
+  }
+}
+
 /// The sum over each run of so many lanes, a power of two, valid in the run's first lane.
 template <class Value>
 __device__ Value warp_sum(Value value, unsigned lanes = warp_size) {

@@ -2,13 +2,14 @@
 // stays even however uneven the rows are.
 #pragma once
 
+#include <ranges>
 #include <vector>
 
 #include "kernels/sparse/product.hpp"
 
 namespace sparsec::kernels {
 
-/// Within a row the columns rise.
+/// No column is in a row twice. The storage formats also need them to rise.
 struct CsrPattern {
   In<LocalIndex> row_starts;  ///< one more than there are rows
   In<LocalIndex> columns;
@@ -17,6 +18,20 @@ struct CsrPattern {
   SPARSEC_PORTABLE LocalIndex length(std::size_t row) const {
     return row_starts[row + 1] - row_starts[row];
   }
+  SPARSEC_PORTABLE auto entries_of(std::size_t row) const {
+    return std::ranges::iota_view<LocalIndex, LocalIndex>(row_starts[row], row_starts[row + 1]);
+  }
+  SPARSEC_PORTABLE In<LocalIndex> columns_of(std::size_t row) const {
+    return columns.subspan(row_starts[row], length(row));
+  }
+};
+
+/// Rows that are laid out, for a kernel to fill.
+template <class T>
+struct CsrRoom {
+  In<LocalIndex> starts;
+  Out<LocalIndex> columns;
+  Out<T> values;
 };
 
 /// Where a group starts. It holds whole rows, or a piece of one long row. The last piece of a long
@@ -50,7 +65,7 @@ struct CsrView {
 
   CsrPattern pattern;
   In<T> values;
-  In<RowGroup> groups;
+  In<RowGroup> groups;  ///< these two only for `multiply`
   In<LongRow> long_rows;
 };
 

@@ -8,7 +8,7 @@
 
 #include "kernels/sparse/bundles_cpu.hpp"
 #include "kernels/sparse/product_cpu.hpp"
-#include "kernels/sparse/slices.hpp"
+#include "kernels/sparse/slice_sums-inl.hpp"
 
 #ifndef SPARSEC_SLICE_JOB
 #define SPARSEC_SLICE_JOB
@@ -41,53 +41,6 @@ HWY_BEFORE_NAMESPACE();
 namespace sparsec::kernels::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// The sums of one slice's rows, which stay in registers.
-template <class T>
-class SliceSums {
- public:
-  HWY_INLINE SliceSums() {
-    for (Vector& sum : sums_) sum = hn::Zero(Tag());
-  }
-
-  HWY_INLINE void add(const T* values, const T* x) {
-    for (std::size_t v = 0; v < vectors; ++v)
-      sums_[v] = hn::MulAdd(load(values, v), load(x, v), sums_[v]);
-  }
-
-  HWY_INLINE void store(T* y) const {
-    for (std::size_t v = 0; v < vectors; ++v) hn::StoreU(sums_[v], Tag(), y + v * lanes);
-  }
-
- private:
-  using Tag = hn::CappedTag<T, slice_rows>;
-  using Vector = hn::Vec<Tag>;
-  static constexpr std::size_t lanes = hn::MaxLanes(Tag());
-  static constexpr std::size_t vectors = slice_rows / lanes;
-
-  static HWY_INLINE Vector load(const T* from, std::size_t v) {
-    return hn::LoadU(Tag(), from + v * lanes);
-  }
-
-  Vector sums_[vectors];
-};
-
-/// Highway has no complex lanes, so these are left to the compiler.
-template <>
-class SliceSums<Complex> {
- public:
-  HWY_INLINE void add(const Complex* values, const Complex* x) {
-#pragma omp simd
-    for (std::size_t lane = 0; lane < slice_rows; ++lane) sums_[lane] += values[lane] * x[lane];
-  }
-
-  HWY_INLINE void store(Complex* y) const { std::copy_n(sums_, slice_rows, y); }
-
- private:
-  Complex sums_[slice_rows]{};
-};
-
 /// A slice meets one vector after another. Memory should stay busy all the while, so the vectors
 /// take turns to ask for the steps of the next slice.
 class Turns {
@@ -104,15 +57,6 @@ class Turns {
   std::size_t next_;
   std::size_t count_;
 };
-
-/// For one real vector, AMD's cores with AVX2 stream the diagonals faster when left to themselves.
-HWY_INLINE bool gains_by_prefetching([[maybe_unused]] std::size_t vectors) {
-#if HWY_TARGET == HWY_AVX2
-  return vectors > 1 || !__builtin_cpu_is("amd");
-#else
-  return true;
-#endif
-}
 
 /// A slice whose rows and diagonals all lie inside the matrix reads runs of x.
 template <class T>

@@ -1,6 +1,6 @@
 #include "kernels/sparse/to_dia.hpp"
 
-#include "kernels/primitives/loops.hpp"
+#include "kernels/sparse/row_loops.hpp"
 #include "kernels/sparse/slices.hpp"
 
 namespace sparsec::kernels {
@@ -30,7 +30,7 @@ void FillDia<T>::run(const Backend& backend, Views v) const {
       place += slice_rows;
     }
   };
-  for_each(backend, round_up(rows, slice_rows), fill_row);
+  for_each_walk(backend, v.csr.pattern, round_up(rows, slice_rows), fill_row);
 }
 
 #define SPARSEC_INSTANTIATE(T) template struct FillDia<T>;

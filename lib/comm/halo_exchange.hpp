@@ -23,6 +23,16 @@ struct HaloPlan {
   HaloPlan(const Communicator& comm, const Partition& partition,
            std::span<const GlobalIndex> needed);
 
+  /// Starts the messages, for records of `width` elements.
+  template <class T>
+  void post(Transfers& transfers, std::span<const T> outgoing, std::span<T> incoming,
+            std::size_t width) const {
+    for (const auto& from : senders)
+      transfers.receive(from.rank, incoming.subspan(from.first * width, from.count * width));
+    for (const auto& to : receivers)
+      transfers.send(to.rank, outgoing.subspan(to.first * width, to.count * width));
+  }
+
   std::vector<Neighbour> senders;    ///< parts of the halo
   std::vector<Neighbour> receivers;  ///< parts of `exported`
   std::vector<LocalIndex> exported;
@@ -75,13 +85,7 @@ class HaloExchange {
  private:
   void post_messages(Buffer<T>& inbox, std::size_t count) {
     const std::span<T> incoming = queue_->on_host(write(inbox));
-    for (const auto& from : plan_.senders) {
-      transfers_.receive(from.rank, incoming.subspan(from.first * count, from.count * count));
-    }
-    const std::span<const T> outgoing = queue_->fetch(outbox_);
-    for (const auto& to : plan_.receivers) {
-      transfers_.send(to.rank, outgoing.subspan(to.first * count, to.count * count));
-    }
+    plan_.post(transfers_, queue_->fetch(outbox_), incoming, count);
   }
 
   Queue* queue_;

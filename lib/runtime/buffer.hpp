@@ -56,6 +56,13 @@ class Buffer {
   /// Shrinking keeps the leading elements and the capacity. Growing discards the contents.
   void resize(std::size_t size) { storage_->resize(size * sizeof(T)); }
 
+  /// A second owner of the same elements.
+  Buffer share() const {
+    Buffer other;
+    other.storage_ = storage_;
+    return other;
+  }
+
   Storage& storage() const { return *storage_; }
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <new>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "core/sizes.hpp"
@@ -36,7 +37,8 @@ void* allocate_pageable(std::size_t bytes) {
 }  // namespace
 
 void Pool::Return::operator()(Block* block) const {
-  pool->idle_[{block->memory, block->bytes}].emplace_back(block);
+  std::unique_ptr<Block> owned(block);
+  if (pool) pool->idle_[{block->memory, block->bytes}].push_back(std::move(owned));
 }
 
 Pool::Lease Pool::lease(Memory memory, std::size_t bytes) {
@@ -55,6 +57,7 @@ Pool::Lease Pool::lease(Memory memory, std::size_t bytes) {
 
 Pool::Lease Pool::lease_fresh(Memory memory, std::size_t bytes) {
   auto block = std::make_unique<Block>(Block{nullptr, size_class(bytes), memory});
+  if (is_thrifty_) make_room(memory, block->bytes);
   block->data = allocate(memory, block->bytes);
   if (block->data == nullptr) {
     trim();
@@ -74,16 +77,29 @@ Pool::Lease Pool::lease_fresh(Memory memory, std::size_t bytes) {
 
 void Pool::trim() {
   for (const auto& [kind, blocks] : idle_) {
-    for (const auto& block : blocks) {
-      usage_[static_cast<int>(block->memory)].now -= block->bytes;
-      if (device_) {
-        device_->release(block->memory, block->data);
-      } else {
-        operator delete(block->data, std::align_val_t{alignment});
-      }
-    }
+    for (const auto& block : blocks) release(*block);
   }
   idle_.clear();
+}
+
+void Pool::make_room(Memory memory, std::size_t bytes) {
+  constexpr std::size_t least_worth_freeing = std::size_t{32} << 20U;
+  if (device_ && memory == Memory::host) return;  // pinned memory takes far longer to free
+  const Usage& usage = usage_[static_cast<int>(memory)];
+  for (auto& [kind, blocks] : idle_ | std::views::reverse) {
+    if (kind.first != memory || kind.second < least_worth_freeing) continue;
+    for (; !blocks.empty() && usage.now + bytes > usage.peak; blocks.pop_back())
+      release(*blocks.back());
+  }
+}
+
+void Pool::release(const Block& block) {
+  usage_[static_cast<int>(block.memory)].now -= block.bytes;
+  if (device_) {
+    device_->release(block.memory, block.data);
+  } else {
+    operator delete(block.data, std::align_val_t{alignment});
+  }
 }
 
 void* Pool::allocate(Memory memory, std::size_t bytes) {

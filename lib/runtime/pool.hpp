@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "runtime/device.hpp"
@@ -28,7 +29,7 @@ struct Block {
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
   struct Return {
-    std::shared_ptr<Pool> pool;
+    std::shared_ptr<Pool> pool;  ///< null if the memory is borrowed
     void operator()(Block* block) const;
   };
   using Lease = std::unique_ptr<Block, Return>;
@@ -47,6 +48,20 @@ class Pool : public std::enable_shared_from_this<Pool> {
   /// Gives the idle memory back to the system.
   void trim();
 
+  /// While this lives, large idle blocks go back to the system before the peak is raised. That
+  /// suits a set-up, whose sizes do not come again.
+  class Thrift {
+   public:
+    explicit Thrift(Pool& pool) : pool_(&pool), before_(std::exchange(pool.is_thrifty_, true)) {}
+    Thrift(const Thrift&) = delete;
+    Thrift& operator=(const Thrift&) = delete;
+    ~Thrift() { pool_->is_thrifty_ = before_; }
+
+   private:
+    Pool* pool_;
+    bool before_;
+  };
+
   /// How often the system or the device was asked for memory.
   std::size_t allocations() const { return allocations_; }
 
@@ -60,11 +75,14 @@ class Pool : public std::enable_shared_from_this<Pool> {
   };
 
   void* allocate(Memory memory, std::size_t bytes);
+  void release(const Block& block);
+  void make_room(Memory memory, std::size_t bytes);
 
   std::shared_ptr<Device> device_;
   std::map<std::pair<Memory, std::size_t>, std::vector<std::unique_ptr<Block>>> idle_;
   std::size_t allocations_ = 0;
   std::array<Usage, 2> usage_;
+  bool is_thrifty_ = false;
 };
 
 }  // namespace sparsec

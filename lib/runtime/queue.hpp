@@ -70,6 +70,26 @@ class Queue {
     make_valid(buffer.storage(), Memory::host, "the host");
   }
 
+  /// Starts to move the buffer to the GPU, if there is one, and gives up its host memory.
+  template <class T>
+  void settle(Buffer<T>& buffer) {
+    if (!device_) return;
+    make_valid(buffer.storage(), Memory::device, "the GPU");
+    buffer.storage().in(Memory::host) = {};
+  }
+
+  /// A buffer of these elements that is only to be read. Without a GPU it makes no copy, so they
+  /// must outlive it.
+  template <class T>
+  Buffer<T> borrow(std::span<const T> elements) {
+    Buffer<T> buffer(elements.size());
+    buffer.storage().in(Memory::host) = {
+        Pool::Lease(new Block{const_cast<T*>(elements.data()), elements.size_bytes()}), true};
+    settle(buffer);
+    wait();
+    return buffer;
+  }
+
   /// Gives the buffer this size and these elements.
   template <class T, std::ranges::sized_range Range>
   void assign(Buffer<T>& buffer, const Range& values) {

@@ -1,5 +1,14 @@
 sparsec_layer(sparse
   SOURCES
+    amg/aggregation.cpp
+    amg/algebra.cpp
+    amg/coarsening.cpp
+    amg/hierarchy.cpp
+    amg/multigrid.cpp
+    amg/operator.cpp
+    amg/spectrum.cpp
+    amg/coarsest.cpp
+    device_rows.cpp
     formats/choice.cpp
     index_arrays.cpp
     krylov/condition.cpp

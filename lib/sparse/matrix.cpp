@@ -1,84 +1,18 @@
 #include "sparse/matrix.hpp"
 
-#include <limits>
-
-#include "core/text.hpp"
 #include "kernels/vector/algebra.hpp"
-#include "sparse/halo_columns.hpp"
 
 namespace sparsec {
-namespace {
-
-void require_local_indices(const Communicator& comm, std::size_t rows, std::size_t entries) {
-  // Diagonals are numbered up to twice the rows, and kernels look a little past the last entry.
-  constexpr GlobalIndex limit = std::numeric_limits<LocalIndex>::max() - 65535;
-  const auto largest = comm.max<GlobalIndex>(std::max(2 * rows, entries));
-  if (largest > limit) {
-    throw input_error("one rank would hold more than {} or half as many rows; use more ranks",
-                      counted(limit, "entry"));
-  }
-}
 
 template <class T>
-CsrFormat<T> local_part_of(Queue& queue, const MatrixRows<T>& rows) {
-  Buffer<LocalIndex> start_buffer(rows.size() + 1);
-  const auto starts = queue.on_host(write(start_buffer));
-  lay_out_rows(starts, [&](std::size_t row) {
-    return std::ranges::count_if(rows.entries_of(row), [&](std::size_t entry) {
-      return is_local(rows, rows.columns[entry]);
-    });
-  });
-  Buffer<LocalIndex> column_buffer(starts.back());
-  Buffer<T> value_buffer(starts.back());
-  const auto columns = queue.on_host(write(column_buffer));
-  const auto values = queue.on_host(write(value_buffer));
-  for_each_row(rows.size(), [&](std::size_t row) {
-    LocalIndex next = starts[row];
-    for (const std::size_t entry : rows.entries_of(row)) {
-      if (!is_local(rows, rows.columns[entry])) continue;
-      columns[next] = static_cast<LocalIndex>(rows.columns[entry] - rows.first_row);
-      values[next++] = rows.values[entry];
-    }
-  });
-  return {queue, std::move(start_buffer), std::move(column_buffer), std::move(value_buffer)};
-}
-
-}  // namespace
-
-template <class T>
-Matrix<T>::Matrix(const Communicator& comm, Queue& queue, const MatrixRows<T>& rows,
+Matrix<T>::Matrix(const Communicator& comm, Queue& queue, const DeviceRows<T>& rows,
                   const FormatOptions& options)
-    : Matrix(comm, queue, rows, options, halo_columns_of(rows)) {}
-
-template <class T>
-Matrix<T>::Matrix(const Communicator& comm, Queue& queue, const MatrixRows<T>& rows,
-                  const FormatOptions& options, std::span<const GlobalIndex> halo_columns)
-    : queue_(&queue), exchange_(comm, queue, rows.partition, halo_columns) {
-  require_local_indices(comm, rows.size(), rows.values.size());
-  local_ = convert(comm, queue, local_part_of(queue, rows), options);
-  if (!halo_columns.empty()) fill_halo_part(rows, halo_columns);
-}
-
-template <class T>
-void Matrix<T>::fill_halo_part(const MatrixRows<T>& rows,
-                               std::span<const GlobalIndex> halo_columns) {
-  std::vector<LocalIndex> listed_rows;
-  std::vector<LocalIndex> starts{0};
-  std::vector<LocalIndex> columns;
-  std::vector<T> values;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (const std::size_t entry : rows.entries_of(row)) {
-      if (is_local(rows, rows.columns[entry])) continue;
-      columns.push_back(place_in_halo(halo_columns, rows.columns[entry]));
-      values.push_back(rows.values[entry]);
-    }
-    if (columns.size() == starts.back()) continue;
-    listed_rows.push_back(static_cast<LocalIndex>(row));
-    starts.push_back(static_cast<LocalIndex>(columns.size()));
-  }
-  queue_->assign(halo_rows_, listed_rows);
-  halo_part_.emplace(*queue_, buffer_of(*queue_, starts), buffer_of(*queue_, columns),
-                     buffer_of(*queue_, values));
+    : queue_(&queue), exchange_(comm, queue, rows.columns.partition, rows.columns.halo) {
+  SplitRows<T> parts(queue, rows);
+  local_ = convert(comm, queue, std::move(parts.local), options);
+  halo_rows_ = std::move(parts.halo_rows);
+  if (!halo_rows_.empty()) halo_part_.emplace(queue, std::move(parts.halo));
+  queue.wait();  // so that whoever times this sees all of it
 }
 
 template <class T>

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "comm/halo_exchange.hpp"
+#include "sparse/device_rows.hpp"
 #include "sparse/formats/choice.hpp"
-#include "sparse/matrix_rows.hpp"
 
 namespace sparsec {
 
@@ -16,8 +15,11 @@ namespace sparsec {
 template <class T>
 class Matrix {
  public:
-  Matrix(const Communicator& comm, Queue& queue, const MatrixRows<T>& rows,
+  Matrix(const Communicator& comm, Queue& queue, const DeviceRows<T>& rows,
          const FormatOptions& options = {});
+  Matrix(const Communicator& comm, Queue& queue, const MatrixRows<T>& rows,
+         const FormatOptions& options = {})
+      : Matrix(comm, queue, to_device(comm, queue, rows), options) {}
 
   /// y = A x, for all the vectors in one pass. Once all have halted, y means nothing.
   void multiply(const Vectors<T>& x, Vectors<T>& y, const HaltFlags& halts = {});
@@ -29,9 +31,6 @@ class Matrix {
   Format<T>& local_part() { return *local_.format; }
 
  private:
-  Matrix(const Communicator& comm, Queue& queue, const MatrixRows<T>& rows,
-         const FormatOptions& options, std::span<const GlobalIndex> halo_columns);
-  void fill_halo_part(const MatrixRows<T>& rows, std::span<const GlobalIndex> halo_columns);
   void multiply_parts(const Operands<T>& operands);
 
   Queue* queue_;

@@ -25,6 +25,8 @@ struct Tally {
   bool positive_diagonal = false;
   bool negative_diagonal = false;
   std::optional<GlobalIndex> zero_diagonal;
+  double leakage = 0;
+  double coupled_rows = 0;
 
   friend Tally operator+(const Tally& a, const Tally& b) {
     return {a.skew_sum + b.skew_sum,
@@ -33,7 +35,9 @@ struct Tally {
             a.above || b.above,
             a.positive_diagonal || b.positive_diagonal,
             a.negative_diagonal || b.negative_diagonal,
-            a.zero_diagonal ? a.zero_diagonal : b.zero_diagonal};
+            a.zero_diagonal ? a.zero_diagonal : b.zero_diagonal,
+            a.leakage + b.leakage,
+            a.coupled_rows + b.coupled_rows};
   }
 };
 
@@ -42,9 +46,12 @@ template <class T>
 Tally tally_row(const MatrixRows<T>& matrix, std::size_t local_row, double factor) {
   const GlobalIndex row = matrix.global_row(local_row);
   Tally tally{.zero_diagonal = row};
+  WideOf<T> diagonal{};
+  WideOf<T> others{};
   for (const std::size_t entry : matrix.entries_of(local_row)) {
     const GlobalIndex column = matrix.columns[entry];
     if (matrix.values[entry] == T{}) continue;
+    (column == row ? diagonal : others) += matrix.values[entry];
     Complex value = factor * matrix.values[entry];
     if (column == row) {
       tally.zero_diagonal.reset();
@@ -56,6 +63,10 @@ Tally tally_row(const MatrixRows<T>& matrix, std::size_t local_row, double facto
     }
     tally.skew_sum += pair_weight(row, column) * (column < row ? -conjugate(value) : value);
     tally.squares += squared_magnitude(value);
+  }
+  if (!tally.zero_diagonal && magnitude(others) > 1e-3 * magnitude(diagonal)) {
+    tally.leakage = magnitude(diagonal + others) / magnitude(diagonal);
+    tally.coupled_rows = 1;
   }
   return tally;
 }
@@ -118,7 +129,8 @@ MatrixFacts examine(const Communicator& comm, const MatrixRows<T>& matrix) {
           .asymmetry = all.squares > 0 ? magnitude(all.skew_sum) * std::sqrt(2 / all.squares) : 0,
           .triangular = all.below != all.above,
           .zero_diagonal = all.zero_diagonal,
-          .mixed_diagonal = all.positive_diagonal && all.negative_diagonal};
+          .mixed_diagonal = all.positive_diagonal && all.negative_diagonal,
+          .leakage = all.coupled_rows > 0 ? all.leakage / all.coupled_rows : 1};
 }
 
 template <class T>

@@ -31,6 +31,7 @@ void summarize_solver(const Settings& settings, const Solver<T>& solver, Summary
   summary.set("format", solver.format_name());
   summary.set("partition", settings.get<std::string>("matrix.partition"));
   summary.set("preconditioner", strategy.current().preconditioner);
+  summary.set("seconds/preconditioner", solver.seconds().preconditioner);
   if (const std::string story = strategy.story(); !story.empty()) summary.set("auto", story);
 }
 

@@ -3,14 +3,14 @@
 #include "kernels/primitives/elements.hpp"
 #include "kernels/sparse/to_bcsr.hpp"
 #include "runtime/compact.hpp"
-#include "sparse/formats/csr.hpp"
+#include "sparse/formats/format.hpp"
 
 namespace sparsec {
 
 template <class T>
 class BcsrFormat final : public Format<T> {
  public:
-  BcsrFormat(Queue& queue, const CsrFormat<T>& csr, kernels::BlockShape block) : block_(block) {
+  BcsrFormat(Queue& queue, const CsrArrays<T>& csr, kernels::BlockShape block) : block_(block) {
     Buffer<LocalIndex> counts(divide_up<std::size_t>(csr.rows(), block.rows) + 1);
     queue.submit(kernels::CountBlocks{block}, csr.pattern(), write(counts));
     Offsets offsets(queue, counts);
@@ -23,7 +23,7 @@ class BcsrFormat final : public Format<T> {
            (columns_.size() + starts_.size()) * sizeof(LocalIndex);
   }
 
-  void fill(Queue& queue, const CsrFormat<T>& csr) override {
+  void fill(Queue& queue, const CsrArrays<T>& csr) override {
     values_.resize(columns_.size() * block_.size());
     queue.submit(kernels::Clear<T>{}, write(values_));
     queue.submit(kernels::FillBcsr<T>{block_}, csr.view(), read(starts_), write(columns_),

@@ -1,6 +1,7 @@
 #include "sparse/formats/choice.hpp"
 
 #include "core/text.hpp"
+#include "kernels/sparse/parts.hpp"
 #include "sparse/formats/bcsr.hpp"
 #include "sparse/formats/dia.hpp"
 #include "sparse/formats/panels.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 /// Null for CSR, which is there already.
 template <class T>
-std::unique_ptr<Format<T>> lay_out(Queue& queue, const CsrFormat<T>& csr, std::string_view name,
+std::unique_ptr<Format<T>> lay_out(Queue& queue, const CsrArrays<T>& csr, std::string_view name,
                                    kernels::BlockShape block) {
   if (name == "dia") return std::make_unique<DiaFormat<T>>(queue, csr);
   if (name == "bcsr") return std::make_unique<BcsrFormat<T>>(queue, csr, block);
@@ -21,18 +22,19 @@ std::unique_ptr<Format<T>> lay_out(Queue& queue, const CsrFormat<T>& csr, std::s
 }
 
 /// Only CSR shares a row among warps. In the others, all would wait for a row like this.
-bool has_outsize_row(kernels::In<LocalIndex> row_starts) {
-  const std::size_t mean = row_starts.back() / row_starts.size();
-  const std::size_t limit = std::max<std::size_t>(kernels::group_entries, 8 * mean);
-  const auto is_outsize = [&](LocalIndex start, LocalIndex end) { return end - start > limit; };
-  return std::ranges::adjacent_find(row_starts, is_outsize) != row_starts.end();
+template <class T>
+bool has_outsize_row(Queue& queue, const CsrArrays<T>& csr) {
+  Buffer<LocalIndex> longest(1);
+  queue.submit(kernels::FindLongestRow{}, csr.pattern(), write(longest));
+  const std::size_t mean = csr.entries() / csr.starts.size();
+  return queue.fetch(longest)[0] > std::max<std::size_t>(kernels::group_entries, 8 * mean);
 }
 
 template <class T>
-NamedFormat<T> lay_out_smallest(const Communicator& comm, Queue& queue, const CsrFormat<T>& csr,
+NamedFormat<T> lay_out_smallest(const Communicator& comm, Queue& queue, const CsrArrays<T>& csr,
                                 kernels::BlockShape block) {
   NamedFormat<T> best{"csr"};
-  if (comm.any(has_outsize_row(queue.fetch(csr.row_starts())))) return best;
+  if (comm.any(has_outsize_row(queue, csr))) return best;
   double least = comm.sum(csr.bytes());
   const auto consider = [&](const char* name) {
     auto format = lay_out(queue, csr, name, block);
@@ -48,7 +50,7 @@ NamedFormat<T> lay_out_smallest(const Communicator& comm, Queue& queue, const Cs
 }
 
 template <class T>
-std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrFormat<T> csr,
+std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrArrays<T> csr,
                                        const FormatOptions& options) {
   constexpr std::size_t h100_cache_bytes = 16 << 20;
   const bool has_cache = options.cache_bytes || queue.has_device();
@@ -56,7 +58,7 @@ std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrFormat<T> csr,
                                  ? PanelFormat<T>::worthwhile_count(
                                        queue, csr, options.cache_bytes.value_or(h100_cache_bytes))
                                  : 1;
-  if (panels == 1) return std::make_unique<CsrFormat<T>>(std::move(csr));
+  if (panels == 1) return std::make_unique<CsrFormat<T>>(queue, std::move(csr));
   auto format = std::make_unique<PanelFormat<T>>(csr, panels);
   format->fill(queue, csr);
   return format;
@@ -76,7 +78,7 @@ void refuse_excess(const Communicator& comm, std::string_view name, double bytes
 }  // namespace
 
 template <class T>
-NamedFormat<T> convert(const Communicator& comm, Queue& queue, CsrFormat<T> csr,
+NamedFormat<T> convert(const Communicator& comm, Queue& queue, CsrArrays<T> csr,
                        const FormatOptions& options) {
   NamedFormat<T> chosen =
       options.name == "auto"
@@ -89,7 +91,7 @@ NamedFormat<T> convert(const Communicator& comm, Queue& queue, CsrFormat<T> csr,
 }
 
 #define SPARSEC_INSTANTIATE(T) \
-  template NamedFormat<T> convert(const Communicator&, Queue&, CsrFormat<T>, const FormatOptions&);
+  template NamedFormat<T> convert(const Communicator&, Queue&, CsrArrays<T>, const FormatOptions&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

@@ -27,7 +27,7 @@ struct NamedFormat {
 /// Converts a square matrix on each rank, all to the same format. "auto" takes the one whose
 /// product reads the fewest bytes.
 template <class T>
-NamedFormat<T> convert(const Communicator& comm, Queue& queue, CsrFormat<T> csr,
+NamedFormat<T> convert(const Communicator& comm, Queue& queue, CsrArrays<T> csr,
                        const FormatOptions& options);
 
 }  // namespace sparsec

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kernels/sparse/csr.hpp"
 #include "sparse/formats/format.hpp"
 
 namespace sparsec {
@@ -9,42 +8,26 @@ namespace sparsec {
 template <class T>
 class CsrFormat final : public Format<T> {
  public:
-  /// Within a row the columns must rise.
-  CsrFormat(Queue& queue, Buffer<LocalIndex> row_starts, Buffer<LocalIndex> columns,
-            Buffer<T> values)
-      : row_starts_(std::move(row_starts)),
-        columns_(std::move(columns)),
-        values_(std::move(values)) {
-    const kernels::RowGrouping grouping(queue.fetch(row_starts_));
+  CsrFormat(Queue& queue, CsrArrays<T> csr) : csr_(std::move(csr)) {
+    const kernels::RowGrouping grouping(queue.fetch(csr_.starts));
     queue.assign(groups_, grouping.groups);
     queue.assign(long_rows_, grouping.long_rows);
   }
 
-  std::size_t rows() const { return row_starts_.size() - 1; }
-  std::size_t entries() const { return columns_.size(); }
-  const Buffer<LocalIndex>& row_starts() const { return row_starts_; }
+  double bytes() const override { return csr_.bytes(); }
 
-  auto pattern() const { return group<kernels::CsrPattern>(read(row_starts_), read(columns_)); }
-  auto view() const {
-    return group<kernels::CsrView<T>>(pattern(), read(values_), read(groups_), read(long_rows_));
-  }
-
-  double bytes() const override {
-    return entries() * (sizeof(T) + sizeof(LocalIndex)) + rows() * sizeof(LocalIndex);
-  }
-
-  void fill(Queue& /*queue*/, const CsrFormat& /*csr*/) override {}
+  void fill(Queue& /*queue*/, const CsrArrays<T>& /*csr*/) override {}
 
   void multiply(Queue& queue, const Operands<T>& operands) override {
-    this->submit_product(queue, view(), operands);
+    const auto view = group<kernels::CsrView<T>>(csr_.pattern(), read(csr_.values), read(groups_),
+                                                 read(long_rows_));
+    this->submit_product(queue, view, operands);
   }
 
-  Buffer<T>& values() override { return values_; }
+  Buffer<T>& values() override { return csr_.values; }
 
  private:
-  Buffer<LocalIndex> row_starts_;
-  Buffer<LocalIndex> columns_;
-  Buffer<T> values_;
+  CsrArrays<T> csr_;
   Buffer<kernels::RowGroup> groups_;
   Buffer<kernels::LongRow> long_rows_;
 };

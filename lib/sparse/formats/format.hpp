@@ -5,11 +5,9 @@
 #include "kernels/sparse/product.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/vectors.hpp"
+#include "sparse/csr_arrays.hpp"
 
 namespace sparsec {
-
-template <class T>
-class CsrFormat;
 
 /// The buffers of kernels::Operands.
 template <class T>
@@ -33,7 +31,7 @@ class Format {
   /// What a product reads of the matrix.
   virtual double bytes() const = 0;
 
-  virtual void fill(Queue& queue, const CsrFormat<T>& csr) = 0;
+  virtual void fill(Queue& queue, const CsrArrays<T>& csr) = 0;
   virtual void multiply(Queue& queue, const Operands<T>& operands) = 0;
 
   /// In the format's own order, padding included. Tasks and the host may change them.

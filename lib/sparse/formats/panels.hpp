@@ -15,7 +15,7 @@ template <class T>
 class PanelFormat final : public Format<T> {
  public:
   /// How many panels pay, by the bytes that they add and save. With 1, plain CSR is better.
-  static std::size_t worthwhile_count(Queue& queue, const CsrFormat<T>& csr,
+  static std::size_t worthwhile_count(Queue& queue, const CsrArrays<T>& csr,
                                       std::size_t cache_bytes) {
     const std::size_t panels = divide_up(csr.rows() * sizeof(T), cache_bytes);
     if (panels < 2) return 1;
@@ -27,14 +27,14 @@ class PanelFormat final : public Format<T> {
                                                                                           : 1;
   }
 
-  PanelFormat(const CsrFormat<T>& csr, std::size_t panels)
+  PanelFormat(const CsrArrays<T>& csr, std::size_t panels)
       : tall_rows_(panels * csr.rows()),
         width_(divide_up(csr.rows(), panels)),
         bytes_(csr.bytes() + tall_rows_ * bytes_per_row) {}
 
   double bytes() const override { return bytes_; }
 
-  void fill(Queue& queue, const CsrFormat<T>& csr) override {
+  void fill(Queue& queue, const CsrArrays<T>& csr) override {
     Buffer<LocalIndex> lengths(tall_rows_ + 1);
     queue.submit(kernels::MeasurePanels{width_}, csr.pattern(), write(lengths));
     Offsets offsets(queue, lengths);
@@ -42,8 +42,8 @@ class PanelFormat final : public Format<T> {
     Buffer<T> values(csr.entries());
     queue.submit(kernels::FillPanels<T>{}, csr.view(), read(offsets.starts), write(columns),
                  write(values));
-    tall_ = std::make_unique<CsrFormat<T>>(queue, std::move(offsets.starts), std::move(columns),
-                                           std::move(values));
+    tall_ = std::make_unique<CsrFormat<T>>(
+        queue, CsrArrays<T>{std::move(offsets.starts), std::move(columns), std::move(values)});
   }
 
   void multiply(Queue& queue, const Operands<T>& operands) override {

@@ -3,14 +3,14 @@
 #include "kernels/sparse/to_sell.hpp"
 #include "runtime/compact.hpp"
 #include "runtime/keyed_order.hpp"
-#include "sparse/formats/csr.hpp"
+#include "sparse/formats/format.hpp"
 
 namespace sparsec {
 
 template <class T>
 class SellFormat final : public Format<T> {
  public:
-  SellFormat(Queue& queue, const CsrFormat<T>& csr) : rows_(csr.rows()) {
+  SellFormat(Queue& queue, const CsrArrays<T>& csr) : rows_(csr.rows()) {
     KeyedOrder sorted(csr.rows());
     queue.submit(kernels::KeyRowsByLength{}, csr.pattern(), write(sorted.keys),
                  write(sorted.order));
@@ -32,7 +32,7 @@ class SellFormat final : public Format<T> {
   }
 
   /// What no sorting can go below.
-  static double least_bytes(const CsrFormat<T>& csr) {
+  static double least_bytes(const CsrArrays<T>& csr) {
     return csr.entries() * (sizeof(T) + sizeof(std::uint16_t));
   }
 
@@ -42,7 +42,7 @@ class SellFormat final : public Format<T> {
            (bases_.size() + 2 * starts_.size()) * sizeof(LocalIndex);
   }
 
-  void fill(Queue& queue, const CsrFormat<T>& csr) override {
+  void fill(Queue& queue, const CsrArrays<T>& csr) override {
     values_.resize(low_.size());
     queue.submit(kernels::FillSell<T>{}, csr.view(), read(order_), read(starts_),
                  read(high_starts_), write(rows_), write(bases_), write(low_), write(high_),

@@ -33,6 +33,10 @@ double log_eigenvalue(std::size_t index, std::span<const CgCoefficients> coeffic
 
 }  // namespace
 
+double estimate_largest_eigenvalue(std::span<const CgCoefficients> coefficients) {
+  return std::exp(log_eigenvalue(coefficients.size() - 1, coefficients));
+}
+
 double estimate_condition(std::span<const CgCoefficients> coefficients) {
   return std::exp(log_eigenvalue(coefficients.size() - 1, coefficients) -
                   log_eigenvalue(0, coefficients));

@@ -13,4 +13,7 @@ using kernels::CgCoefficients;
 /// whose extreme eigenvalues approach the matrix's. The list must not be empty.
 double estimate_condition(std::span<const CgCoefficients> coefficients);
 
+/// The same for its largest eigenvalue.
+double estimate_largest_eigenvalue(std::span<const CgCoefficients> coefficients);
+
 }  // namespace sparsec

@@ -48,8 +48,8 @@ class BySweeps final : public Preconditioner<T> {
 
  private:
   std::unique_ptr<Format<T>> store(const Communicator& comm, const Triangle<T>& triangle) {
-    CsrFormat<T> csr(*queue_, buffer_of(*queue_, triangle.row_starts),
-                     buffer_of(*queue_, triangle.columns), buffer_of(*queue_, triangle.values));
+    CsrArrays<T> csr{buffer_of(*queue_, triangle.row_starts), buffer_of(*queue_, triangle.columns),
+                     buffer_of(*queue_, triangle.values)};
     return convert(comm, *queue_, std::move(csr), {}).format;
   }
 

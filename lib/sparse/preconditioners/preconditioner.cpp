@@ -1,6 +1,7 @@
 #include "sparse/preconditioners/preconditioner.hpp"
 
 #include "core/text.hpp"
+#include "sparse/amg/multigrid.hpp"
 #include "sparse/preconditioners/incomplete_lu.hpp"
 #include "sparse/preconditioners/jacobi.hpp"
 #include "sparse/preconditioners/point_block_jacobi.hpp"
@@ -14,6 +15,7 @@ std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name,
   if (name == "jacobi") return std::make_unique<Jacobi<T>>(inputs);
   if (name == "point-block-jacobi") return std::make_unique<PointBlockJacobi<T>>(inputs);
   if (name == "ilu0") return make_incomplete_lu(inputs);
+  if (name == "amg") return make_multigrid(inputs);
   throw input_error("there is no preconditioner {}", in_quotes(name));
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "core/log.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/vectors.hpp"
-#include "sparse/matrix_rows.hpp"
+#include "sparse/amg/options.hpp"
+#include "sparse/device_rows.hpp"
 #include "sparse/partition/row_order.hpp"
 
 namespace sparsec {
@@ -24,8 +26,26 @@ class Preconditioner {
   /// the identity.
   virtual const Buffer<T>* inverse_diagonal() const { return nullptr; }
 
+  /// Whether it is a multigrid cycle: costly, linear only up to its rounding, and expected to need
+  /// few iterations.
+  virtual bool is_cycle() const { return false; }
+
+  /// Whether it works in a lower precision than the system's.
+  virtual bool is_rounded() const { return false; }
+
   /// Whether `apply` only submits tasks, and so may stand in a recording.
   virtual bool is_recordable() const { return true; }
+};
+
+template <class T>
+struct MultigridInputs {
+  AmgOptions options;
+  bool is_hermitian = true;
+  /// The matrix's rows where tasks work on them, if they are there already. They are taken.
+  std::optional<DeviceRows<T>>* rows = nullptr;
+  const DenseRows<double>* near_nullspace = nullptr;
+  /// By which the matrix's columns were multiplied since its near-nullspace was known, if at all.
+  std::span<const double> column_factors;
 };
 
 /// What a preconditioner is made from. All ranks make theirs together.
@@ -40,9 +60,10 @@ struct PreconditionerInputs {
   bool definite;  ///< M must be Hermitian and positive definite
   unsigned block_size;
   int sweeps;  ///< stand in for each triangular solve; 0 for exact ones
+  MultigridInputs<T> multigrid{};
 };
 
-/// The names are none, jacobi, point-block-jacobi and ilu0.
+/// The names are none, jacobi, point-block-jacobi, ilu0 and amg.
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name,
                                                        const PreconditionerInputs<T>& inputs);

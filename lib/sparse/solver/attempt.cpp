@@ -16,6 +16,9 @@ constexpr double margin_after_miss = 3;
 template <class T>
 constexpr double most_gain = 4 * std::numeric_limits<RealOf<T>>::epsilon();
 
+/// With less gain than this, a method stands still.
+constexpr double least_gain = 1.001;
+
 /// A residual that has grown by this has lost all that it could have gained.
 constexpr double most_growth = 1e12;
 
@@ -89,8 +92,8 @@ template <class T>
 std::span<const double> Attempt<T>::advance(std::int64_t iterations) {
   Queue& queue = in_.queue;
   const std::int64_t first = iteration_;
-  run_iterations(std::min({iterations, audit_interval - first % audit_interval,
-                           method_->cycle_length().value_or(iterations)}));
+  run_iterations(std::min(
+      {iterations, interval_ - first % interval_, method_->cycle_length().value_or(iterations)}));
   queue.prefetch(progress_.halts.flags);
   queue.prefetch(progress_.history);
   iteration_ = queue.fetch(progress_.iteration)[0];
@@ -99,7 +102,7 @@ std::span<const double> Attempt<T>::advance(std::int64_t iterations) {
   for (std::int64_t k = first + 1; k <= iteration_; ++k)
     batch_residuals_.push_back(history[k % audit_interval]);
 
-  if (iteration_ % audit_interval == 0) {
+  if (iteration_ % interval_ == 0) {
     if (!has_halted()) audit();
     keep_pace();
   }
@@ -216,8 +219,8 @@ void Attempt<T>::keep_pace() {
   }
   pace_.add(iteration_, gap, estimate);
   const auto patience = method_->patience();
-  for (std::size_t k = 0; patience && pace_.has_stood_still_for(*patience) && k < standings_.size();
-       ++k) {
+  for (std::size_t k = 0;
+       patience && pace_.has_gained_less(least_gain, *patience) && k < standings_.size(); ++k) {
     if (standings_[k].status == SolverStatus::running) give_up(k, SolverStatus::stagnated);
   }
   release(in_.queue.fetch(progress_.halts.flags));
@@ -225,7 +228,7 @@ void Attempt<T>::keep_pace() {
 
 template <class T>
 bool Attempt<T>::needs_more_than(double iterations) {
-  if (iteration_ % audit_interval != 0 || pace_.iterations_needed() <= iterations) return false;
+  if (iteration_ % interval_ != 0 || pace_.iterations_needed() <= iterations) return false;
   // CG's residual may rise for long while its error falls, but its condition estimate gives a
   // bound.
   const auto condition = condition_estimate();

@@ -59,6 +59,8 @@ class Attempt {
   /// Whether more than so many iterations are still needed, by the pace so far. It may be true only
   /// just after an audit.
   bool needs_more_than(double iterations);
+  /// Whether it has stopped gaining as a multigrid cycle should, as of the last audit.
+  bool lags_behind_multigrid() const { return pace_.has_gained_less(100, interval_); }
   double iterations_needed() const { return pace_.iterations_needed(); }
 
   /// The largest that the method has made, or that it was told of.
@@ -98,6 +100,8 @@ class Attempt {
   SolverProgress progress_;
   std::unique_ptr<Method<T>> method_;
   Vectors<T> r_;
+  /// Between audits. A cycle's iterations are few and costly, so they are watched more closely.
+  std::int64_t interval_ = preconditioner_->is_cycle() ? audit_interval / 2 : audit_interval;
   /// Iterations that go to the device as one graph.
   std::int64_t stride_ = 1;
   std::optional<Recording> recording_;

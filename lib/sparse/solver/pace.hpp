@@ -37,11 +37,11 @@ struct Pace {
     return gain > 0 ? (now.iteration - then->iteration) * std::log(now.gap) / gain : HUGE_VAL;
   }
 
-  bool has_stood_still_for(std::int64_t iterations) const {
-    constexpr double still = 0.999;
+  /// Whether so many iterations have divided neither the gap nor the estimate by this factor.
+  bool has_gained_less(double factor, std::int64_t iterations) const {
     const auto then = mark_before(iterations);
-    return then && marks.back().gap > still * then->gap &&
-           marks.back().estimate > still * then->estimate;
+    return then && factor * marks.back().gap > then->gap &&
+           factor * marks.back().estimate > then->estimate;
   }
 
   /// The latest mark that is at least so many iterations older than the last.

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "sparse/preconditioners/exact_lu.hpp"
 #include "sparse/solver/failure.hpp"
@@ -22,7 +23,8 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
       rows_(std::move(system.matrix)),
       near_nullspace_(std::move(system.near_nullspace)),
       scaling_(scale_matrix()),
-      matrix_(comm, queue, rows_, options_.format),
+      device_rows_(to_device(comm, queue, rows_, true)),
+      matrix_(store_matrix()),
       referee_(comm, queue, matrix_, rows_, std::move(scaling_), std::move(system.rhs),
                options_.tolerance),
       x_(referee_.from_user(std::move(system.initial))),
@@ -32,13 +34,24 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
     throw input_error("{} are too many to solve at once; split them over several runs",
                       counted(x_.count(), "right-hand side"));
   }
-  queue.pool().trim();  // of what the conversions took
+  if (strategy_.current().preconditioner != "amg" || lender != nullptr) device_rows_.reset();
+  // Multigrid's set-up has a use for what the conversions took.
+  if (!device_rows_ || queue.has_device()) queue.pool().trim();
+}
+
+template <class T>
+Matrix<T> Solver<T>::store_matrix() {
+  queue_->wait();
+  const ScopedTimer timer(seconds_.format);
+  return {*comm_, *queue_, device_rows_.value(), options_.format};
 }
 
 template <class T>
 Scaling Solver<T>::scale_matrix() {
   if (lender_ != nullptr) return scale_like(*comm_, rows_, lender_->referee_.scaling());
-  const bool needs_symmetry = options_.choice.method == "cg" || options_.choice.method == "minres";
+  const bool needs_symmetry = options_.choice.method == "cg" ||
+                              options_.choice.method == "minres" ||
+                              Strategy::begins_with_multigrid(facts_, options_.choice);
   const ScalingKind kind =
       facts_.symmetric() || needs_symmetry ? ScalingKind::symmetric : ScalingKind::general;
   Scaling scaling = equilibrate(*comm_, rows_, options_.may_scale ? kind : ScalingKind::none);
@@ -128,22 +141,41 @@ std::unique_ptr<Solver<T>> Solver<T>::for_nearby_matrix(MatrixRows<T> rows, Log&
 }
 
 template <class T>
+AmgOptions Solver<T>::amg_options() const {
+  AmgOptions amg = options_.amg;
+  amg.single = amg.single && !strategy_.needs_double_cycle();
+  return amg;
+}
+
+template <class T>
+std::unique_ptr<Preconditioner<T>> Solver<T>::set_up() {
+  const ScopedTimer timer(seconds_.preconditioner);
+  ++setups_;
+  const auto& [method, name] = strategy_.current();
+  if (method == "direct") return factor();
+  const MultigridInputs<T> multigrid{amg_options(), facts_.symmetric(), &device_rows_,
+                                     near_nullspace_ ? &*near_nullspace_ : nullptr,
+                                     referee_.scaling().columns};
+  const bool definite = method == "cg" || method == "minres";
+  auto preconditioner =
+      make_preconditioner<T>(name, {*comm_, *queue_, *log_, rows_, order_, x_.count(), definite,
+                                    options_.format.block.rows, options_.sweeps, multigrid});
+  queue_->wait();
+  return preconditioner;
+}
+
+template <class T>
 void Solver<T>::make_attempt() {
   attempt_.reset();
-  const auto& [method, name] = strategy_.current();
+  const std::string& method = strategy_.current().method;
   const typename Attempt<T>::Inputs inputs{*comm_, *queue_, matrix_, referee_, x_};
   if (lender_ != nullptr) {
     attempt_ = std::make_unique<Attempt<T>>(inputs, method, lender_->attempt_->preconditioner(),
                                             options_.restart, iteration_);
     return;
   }
-  ++setups_;
-  const bool definite = method == "cg" || method == "minres";
-  auto preconditioner =
-      method == "direct"
-          ? factor()
-          : make_preconditioner<T>(name, {*comm_, *queue_, *log_, rows_, order_, x_.count(),
-                                          definite, options_.format.block.rows, options_.sweeps});
+  auto preconditioner = set_up();
+  device_rows_.reset();
   if (!preconditioner) return;
   attempt_ = std::make_unique<Attempt<T>>(inputs, method, std::move(preconditioner),
                                           options_.restart, iteration_);
@@ -173,9 +205,34 @@ std::span<const double> Solver<T>::advance(std::int64_t iterations) {
 }
 
 template <class T>
+bool Solver<T>::single_cycle_fails() const {
+  if (!attempt_ || !attempt_->preconditioner()->is_rounded() || lender_ != nullptr) return false;
+  return status() == SolverStatus::running ? attempt_->lags_behind_multigrid()
+                                           : status() != SolverStatus::out_of_reach;
+}
+
+template <class T>
+void Solver<T>::begin_anew() {
+  // The factors of a singular matrix drive x far along its null space.
+  strategy_.lu_has_failed() ? clear(*queue_, x_) : copy(*queue_, referee_.best_x(), x_);
+  make_attempt();
+  if (attempt_) attempt_->start();
+}
+
+template <class T>
 void Solver<T>::fall_back() {
-  while (status() != SolverStatus::converged && iteration_ < options_.max_iterations &&
-         !strategy_.is_spent()) {
+  while (status() != SolverStatus::converged && iteration_ < options_.max_iterations) {
+    if (single_cycle_fails()) {
+      log_->info(
+          "amg: with its cycle in single precision, {} {} at iteration {}; going on in double",
+          strategy_.current().method,
+          describe(status() == SolverStatus::running ? SolverStatus::too_slow : status()),
+          iteration_);
+      strategy_.give_up_single_cycle();
+      begin_anew();
+      continue;
+    }
+    if (strategy_.is_spent()) return;
     const SolverChoice failed = strategy_.current();
     SolverStatus why = status();
     if (why == SolverStatus::running) {
@@ -193,10 +250,7 @@ void Solver<T>::fall_back() {
     log_->info("auto: {} {} at iteration {}, with a residual of {:.1e}; going on with {}",
                describe(failed), describe(why), iteration_, referee_.worst().score,
                describe(strategy_.current()));
-    // The factors of a singular matrix drive x far along its null space.
-    strategy_.lu_has_failed() ? clear(*queue_, x_) : copy(*queue_, referee_.best_x(), x_);
-    make_attempt();
-    if (attempt_) attempt_->start();
+    begin_anew();
   }
 }
 
@@ -250,7 +304,7 @@ std::string Solver<T>::terms() const {
   if (preconditioner == "amg") {
     text +=
         fmt::format(", strength {}, degree {}, single {}, modes {}, ranks {}, graph {}, block {}",
-                    options_.amg.strength, options_.amg.degree, options_.amg.single,
+                    options_.amg.strength, options_.amg.degree, amg_options().single,
                     near_nullspace_ ? near_nullspace_->width : 0, comm_->size(), order_.by_graph(),
                     options_.format.block.rows);
   }

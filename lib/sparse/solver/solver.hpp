@@ -52,6 +52,12 @@ class Solver {
   const RowOrder& order() const { return order_; }
   /// How many preconditioners or factorisations it has made.
   std::int64_t setups() const { return setups_; }
+  /// The parts of the set-up that start from compressed rows where tasks work on them.
+  struct Seconds {
+    double format = 0;
+    double preconditioner = 0;
+  };
+  const Seconds& seconds() const { return seconds_; }
   /// Why it has not converged, and what to try.
   std::string failure() const;
   std::optional<double> condition_estimate();
@@ -72,7 +78,12 @@ class Solver {
   std::string goal() const;
   Scaling scale_matrix();
   Strategy::Costs costs() const;
+  Matrix<T> store_matrix();
+  AmgOptions amg_options() const;
+  std::unique_ptr<Preconditioner<T>> set_up();
   void make_attempt();
+  void begin_anew();
+  bool single_cycle_fails() const;
   std::unique_ptr<Preconditioner<T>> factor();
   /// Moves on while the current choice has failed or is too slow, and there is another.
   void fall_back();
@@ -89,6 +100,8 @@ class Solver {
   std::optional<DenseRows<double>> near_nullspace_;  ///< of the matrix before it was scaled
   bool is_scaled_ = false;
   Scaling scaling_;  ///< until the referee takes it
+  Seconds seconds_;
+  std::optional<DeviceRows<T>> device_rows_;  ///< until the first preconditioner is made
   Matrix<T> matrix_;
   Referee<T> referee_;
   Vectors<T> x_;

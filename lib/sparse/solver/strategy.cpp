@@ -25,7 +25,28 @@ constexpr double modest_allowance = 2000;
 /// Below this, a solve is short on any hardware, so the surer preconditioner goes first.
 constexpr GlobalIndex few_rows = 20000;
 
+/// With Jacobi, CG needs about 2.5 / leakage iterations, and multigrid costs as much as 200 of
+/// them.
+constexpr double most_leakage_for_multigrid = 0.0125;
+
+/// That of upwind convection at a cell Peclet number of a little over 1.
+constexpr double most_asymmetry_for_multigrid = 0.7;
+
+/// Of CG with Jacobi, while multigrid is still to be tried.
+constexpr double allowance_before_multigrid = 1000;
+
+bool looks_elliptic(const MatrixFacts& facts) {
+  return facts.rows > few_rows && !facts.zero_diagonal && !facts.mixed_diagonal &&
+         facts.asymmetry < most_asymmetry_for_multigrid;
+}
+
 }  // namespace
+
+bool Strategy::begins_with_multigrid(const MatrixFacts& facts, const SolverChoice& wish) {
+  if (wish.preconditioner != "auto") return wish.preconditioner == "amg";
+  return wish.method != "direct" && looks_elliptic(facts) &&
+         facts.leakage < most_leakage_for_multigrid;
+}
 
 Strategy::Strategy(const MatrixFacts& facts, SolverChoice wish, Costs costs)
     : facts_(facts), wish_(std::move(wish)), costs_(std::move(costs)) {
@@ -50,16 +71,25 @@ std::vector<SolverChoice> Strategy::iterative_choices() const {
     const bool is_allowed = wish_.method == "auto" || wish_.method == method;
     if (is_allowed && std::ranges::count(choices, choice) == 0) choices.push_back(choice);
   };
-  for (const auto& [method, suits] :
-       {std::pair{"cg", facts_.may_be_definite()}, {"minres", facts_.symmetric()}}) {
-    if (!suits && wish_.method != method) continue;
-    offer(method, diagonal);
-    offer(method, "ilu0");
+  if (begins_with_multigrid(facts_, wish_)) {
+    const char* const fitting = facts_.may_be_definite() ? "cg" : "bicgstab";
+    offer(wish_.method == "auto" ? fitting : wish_.method, "amg");
+  }
+  if (facts_.may_be_definite() || wish_.method == "cg") {
+    offer("cg", diagonal);
+    if (looks_elliptic(facts_)) offer("cg", "amg");
+    offer("cg", "ilu0");
+  }
+  // A cycle is definite only if the matrix is.
+  if ((facts_.symmetric() && wish_.preconditioner != "amg") || wish_.method == "minres") {
+    offer("minres", diagonal);
+    offer("minres", "ilu0");
   }
   if (costs_.substitutes_slowly && facts_.rows > few_rows && !facts_.zero_diagonal)
     offer("bicgstab", diagonal);
   offer("bicgstab", "ilu0");
   offer("gmres", "ilu0");
+  if (looks_elliptic(facts_) && !facts_.symmetric()) offer("gmres", "amg");
   offer("bicgstab", diagonal);
   offer("gmres", diagonal);
   return choices;
@@ -76,6 +106,8 @@ std::string Strategy::story() const {
   } else {
     text += ", and has no zero on the diagonal";
   }
+  if (wish_.preconditioner == "auto" && begins_with_multigrid(facts_, wish_))
+    text += "; it is large, and its rows add up to nearly zero";
   const SolverChoice& first = trials_.empty() ? current_ : trials_.front().choice;
   text += fmt::format(", so it takes {}", describe(first));
   for (std::size_t k = 0; k < trials_.size(); ++k) {
@@ -88,6 +120,10 @@ std::string Strategy::story() const {
 
 double Strategy::allowance(std::int64_t iterations_left) const {
   const auto left = static_cast<double>(iterations_left);
+  const SolverChoice multigrid{current_.method, "amg"};
+  if (current_ != multigrid && !was_tried(multigrid) &&
+      std::ranges::count(ladder_, multigrid, &Rung::choice) > 0)
+    return std::min(left, allowance_before_multigrid);
   return facts_.rows <= modest_rows ? std::min(left, modest_allowance) : left;
 }
 
@@ -155,7 +191,8 @@ void Strategy::fields(Archive& archive, const std::string& goal) {
   const std::string wish = fmt::format("{} {} {}", wish_.method, wish_.preconditioner, goal);
   std::string saved_wish = wish;
   archive.value("wish", saved_wish);
-  std::string text = fmt::format("{} {} {:d}", current_.method, current_.preconditioner, is_last_);
+  std::string text = fmt::format("{} {} {:d} {:d}", current_.method, current_.preconditioner,
+                                 is_last_, needs_double_cycle_);
   for (const auto& [choice, status, needed] : trials_) {
     text += fmt::format(" {} {} {} {}", choice.method, choice.preconditioner,
                         static_cast<int>(status), needed);
@@ -169,7 +206,7 @@ void Strategy::fields(Archive& archive, const std::string& goal) {
   if (saved_wish == wish || std::ranges::count(ladder_, in_use, &Rung::choice) > 0)
     current_ = in_use;
   if (saved_wish != wish) return;
-  words >> is_last_;
+  words >> is_last_ >> needs_double_cycle_;
   Trial trial{};
   for (int status = 0; words >> trial.choice.method >> trial.choice.preconditioner >> status >>
                        trial.iterations_needed;) {

@@ -30,6 +30,9 @@ class Strategy {
 
   Strategy(const MatrixFacts& facts, SolverChoice wish, Costs costs);
 
+  /// Whether multigrid is the first choice.
+  static bool begins_with_multigrid(const MatrixFacts& facts, const SolverChoice& wish);
+
   const SolverChoice& current() const { return current_; }
   const std::vector<Trial>& trials() const { return trials_; }
 
@@ -45,6 +48,10 @@ class Strategy {
 
   /// Notes how the current choice has done, and takes the next one. False if there is none.
   bool move_on(SolverStatus status, double iterations_needed);
+
+  /// Once a multigrid cycle has failed in single precision, all later ones are in double.
+  bool needs_double_cycle() const { return needs_double_cycle_; }
+  void give_up_single_cycle() { needs_double_cycle_ = true; }
 
   /// Whether a factorisation was made, and did not solve the system.
   bool lu_has_failed() const;
@@ -78,6 +85,7 @@ class Strategy {
   SolverChoice current_;
   std::vector<Trial> trials_;
   bool is_last_ = false;  ///< the current choice runs to its end
+  bool needs_double_cycle_ = false;
 };
 
 }  // namespace sparsec

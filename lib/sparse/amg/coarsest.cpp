@@ -1,0 +1,43 @@
+#include "sparse/amg/coarsest.hpp"
+
+#include <limits>
+
+#include "kernels/amg/dense.hpp"
+#include "sparse/amg/algebra.hpp"
+
+namespace sparsec::amg {
+
+template <class V>
+DeviceRows<V> dense_inverse(const Team& team, const DeviceRows<V>& matrix) {
+  using Wide = WideOf<V>;
+  constexpr double noise = std::is_same_v<V, float> ? 1e-6 : 1e-12;
+  Queue& queue = team.queue;
+  const std::size_t rows = matrix.csr.rows();
+  const std::size_t size = rows == 0 ? 0 : matrix.columns.partition.total();
+  std::vector<GlobalIndex> numbers(size);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  Columns all(team.comm, matrix.columns.partition, numbers);
+  const DeviceRows<V> whole = with_halo_rows(team, all, matrix);
+
+  Buffer<Wide> dense(size * size);
+  Buffer<Wide> next(size * size);
+  queue.submit(kernels::Clear<Wide>{}, write(dense));
+  queue.submit(kernels::ScatterDense<V>{}, whole.csr.view(), read_write(dense));
+  // In the same order on all ranks, so that they ground a singular matrix alike.
+  for (const GlobalIndex pivot : numbers) {
+    queue.submit(kernels::EliminateDense<Wide>{size, all.local(pivot), noise}, read(dense),
+                 write(next));
+    std::swap(dense, next);
+  }
+  CsrArrays<V> inverse{Buffer<LocalIndex>(rows + 1), Buffer<LocalIndex>(rows * size),
+                       Buffer<V>(rows * size)};
+  queue.submit(kernels::CompressDense<V>{static_cast<LocalIndex>(size)}, read(dense),
+               write(inverse.starts), write(inverse.columns), write(inverse.values));
+  return {std::move(all), std::move(inverse)};
+}
+
+#define SPARSEC_INSTANTIATE(V) \
+  template DeviceRows<V> dense_inverse(const Team&, const DeviceRows<V>&);
+SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
+
+}  // namespace sparsec::amg

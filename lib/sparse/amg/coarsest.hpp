@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sparse/amg/team.hpp"
+
+namespace sparsec::amg {
+
+/// The inverse of a small matrix with a unit diagonal, or if it is singular a generalised one. Each
+/// rank that has rows works on the whole matrix.
+template <class V>
+DeviceRows<V> dense_inverse(const Team& team, const DeviceRows<V>& matrix);
+
+}  // namespace sparsec::amg
