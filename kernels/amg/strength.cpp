@@ -22,7 +22,7 @@ class Couplings {
     using enum StrengthRule::Measure;
     if (measure_ == pull) return static_cast<float>(factor_ * mode_[column] * real_part(value));
     const auto norm = static_cast<float>(magnitude(value));
-    return measure_ == root ? std::sqrt(norm) : norm;
+    return measure_ == block_norm ? std::sqrt(norm) : norm;
   }
 
  private:

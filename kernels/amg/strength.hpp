@@ -10,8 +10,8 @@ struct StrengthRule {
     /// The part of the row's mode that the column makes up for. So a node beside a far stiffer
     /// region follows it, but not the reverse, and an entry of the wrong sign is never strong.
     pull,
-    size,  ///< |a|
-    root,  ///< of entries that are the squared norms of blocks
+    size,        ///< |a|
+    block_norm,  ///< of entries that are the squared norms of blocks
   };
 
   Measure measure;

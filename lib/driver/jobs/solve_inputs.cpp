@@ -39,8 +39,10 @@ double carried_vectors(const Settings& settings) {
 /// The peak: the matrix as it was read, as CSR and in its final format, and the vectors. A partial
 /// time step has a second solver, beside A and M.
 double memory_per_rank(const Settings& settings, SystemSize size, int ranks) {
+  const bool has_levels = settings.is("solver.preconditioner", "amg");
   const double per_entry = 14 + 3 * size.scalar_bytes;
-  const double per_row = 40 + (carried_vectors(settings) + 7) * size.vectors * size.scalar_bytes;
+  const double per_row =
+      (has_levels ? 140 : 40) + (carried_vectors(settings) + 7) * size.vectors * size.scalar_bytes;
   return (evolves(settings) ? 3 : 1) * (size.nonzeros * per_entry + size.rows * per_row) / ranks;
 }
 

@@ -105,7 +105,7 @@ Aggregates aggregate_blocks(const Team& team, const DeviceRows<V>& matrix, unsig
                             double threshold) {
   const Aggregates of_nodes =
       aggregate_rows(team, strong_part(team, node_graph(team, matrix, block),
-                                       kernels::StrengthRule::Measure::root, threshold));
+                                       kernels::StrengthRule::Measure::block_norm, threshold));
   Aggregates result{Buffer<GlobalIndex>(matrix.columns.count()), of_nodes.roots};
   team.queue.submit(kernels::SpreadToRows{matrix.csr.rows(), block, 0}, read(of_nodes.of_row),
                     write(result.of_row));
