@@ -24,8 +24,13 @@ void FindUnitFactors<T, V>::run(const Backend& backend, Views v) const {
       const double size = magnitude(diagonal);
       const double reciprocal = size > 0 ? 1 / size : 0;
       const auto factor = static_cast<V>(conjugate(diagonal) * reciprocal * std::sqrt(reciprocal));
-      v.factors[row] = size > negligible ? factor : V{};
-      inverse = inverse + Greatest<double>{reciprocal};
+      RealOf<V> terms = 0;
+      if (!v.restriction.values.empty()) {
+        for (const LocalIndex entry : v.restriction.pattern.entries_of(row))
+          terms += squared_magnitude(v.restriction.values[entry]);
+      }
+      v.factors[row] = size > negligible * terms ? factor : V{};
+      inverse = inverse + Greatest<double>{terms * reciprocal};
     }
     return inverse;
   };

@@ -13,8 +13,11 @@
 
 namespace sparsec::kernels {
 
-/// The factor f of each row for which f a |f| = 1, where a is its diagonal entry. It is 0 where |a|
-/// is `negligible` or less, which takes the unknown out of the system.
+/// The factor f of each row for which f a |f| = 1, where a is its diagonal entry.
+///
+/// A coarse a is the energy of a row of the restriction, and a sum whose terms are as large as that
+/// row's squared norm. If no more than a `negligible` part of that is left, it is all rounding:
+/// then f is 0, which takes the unknown out of the system.
 template <class T, class V>
 struct FindUnitFactors {
   static constexpr const char* name = "find unit factors";
@@ -22,8 +25,9 @@ struct FindUnitFactors {
 
   struct Views {
     CsrView<T> a;
+    CsrView<V> restriction;  ///< empty for the first level
     Out<V> factors;
-    Out<double> least;  ///< |a| that is not 0
+    Out<double> least;  ///< of those parts, leaving out zeros
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;

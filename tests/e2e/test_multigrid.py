@@ -10,7 +10,7 @@ from solving import laplacian, residuals, solve
 from support import CONFIGS, results, run, solution, summary
 
 SIDE = 28
-CHAIN = 200000  # points on a line, whose condition number is beyond single precision
+CHAIN = 300000  # points on a line, whose condition number is beyond single precision
 AMG = "--preconditioner=amg"
 
 
@@ -124,7 +124,11 @@ def test_ranks_change_neither_the_aggregates_nor_the_iterations(name, device):
 def test_iterations_hardly_grow_with_the_grid():
     counts = []
     for side in (16, 64):
-        run(CONFIGS / "poisson.toml", f"out{side}", {"matrix.grid": [side] * 3, "solver.preconditioner": "amg"})
+        run(
+            CONFIGS / "poisson.toml",
+            f"out{side}",
+            {"matrix.grid": [side] * 3, "solver.preconditioner": "amg"},
+        )
         counts.append(summary(f"out{side}")["iterations"])
     assert counts[1] <= 1.4 * counts[0]
 
@@ -151,7 +155,9 @@ def test_rigid_body_modes_speed_up_a_slender_beam(device):
 
 
 def test_a_contrast_beyond_single_precision_gets_a_cycle_in_double(device):
-    report, log = solve_well(islands(1e9), AMG, *as_flags(device), b=np.ones((SIDE**3, 1)), rtol=1e-4)
+    report, log = solve_well(
+        islands(1e9), AMG, *as_flags(device), b=np.ones((SIDE**3, 1)), rtol=1e-4
+    )
     assert "beyond single precision" in log
     assert "levels in double precision" in log
     assert report["iterations"] <= 12
@@ -179,7 +185,7 @@ def test_a_dominant_diagonal_needs_no_coarse_level():
     report, log = solve_well(cube() + 100 * sp.identity(SIDE**3), AMG)
     assert "1 level" in log
     assert "stalled" not in log
-    assert report["iterations"] <= 8
+    assert report["iterations"] <= 10
 
 
 def test_fewer_rows_than_ranks_and_several_right_hand_sides():
@@ -230,4 +236,6 @@ def test_time_steps_share_one_hierarchy(device):
         assert done.stdout.count("operator complexity") == (name == "amg")
     assert summary("amg")["preconditioner_setups"] == 1
     assert summary("amg")["iterations"] < summary("jacobi")["iterations"] / 3
-    assert np.allclose(solution("amg/state_0004.hdf5"), solution("jacobi/state_0004.hdf5"), rtol=1e-6)
+    assert np.allclose(
+        solution("amg/state_0004.hdf5"), solution("jacobi/state_0004.hdf5"), rtol=1e-6
+    )

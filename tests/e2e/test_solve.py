@@ -98,7 +98,7 @@ def test_each_method_resumes_to_the_same_bits_and_on_other_ranks(
 
 def test_a_resume_keeps_what_auto_has_tried_and_the_resolved_config_has_its_last_choice():
     Path("run.toml").write_text(
-        f"[matrix]\nfile = '{save(laplacian(40000))}'\n[solver]\nmethod = 'cg'\nrtol = 1e-5"
+        f"[matrix]\nfile = '{save(laplacian(20000))}'\n[solver]\nmethod = 'cg'\nrtol = 1e-5"
     )
     run("run.toml", "unbroken")
     assert "stalled, so cg with ilu0" in summary("unbroken")["auto"]

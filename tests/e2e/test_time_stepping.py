@@ -76,10 +76,10 @@ def test_the_shipped_config_does_what_its_comment_says():
 
 
 @pytest.mark.parametrize(("integrator", "order"), [("backward-euler", 1), ("crank-nicolson", 2)])
-def test_a_heat_mode_decays_at_its_rate(integrator, order):
+def test_a_heat_mode_decays_at_its_rate(integrator, order, device):
     errors = []
     for dt in (0.1, 0.05, 0.025):
-        run(SLAB, dt, {"time.integrator": integrator, "time.dt": dt})
+        run(SLAB, dt, {"time.integrator": integrator, "time.dt": dt, **device})
         first, last = states(str(dt))[1]
         errors.append(error(last, first * np.exp(-2 * SLAB_RATE)))
     orders = -np.diff(np.log2(errors))
@@ -87,9 +87,9 @@ def test_a_heat_mode_decays_at_its_rate(integrator, order):
 
 
 @pytest.mark.parametrize("rtol", [1e-6, 1e-12])
-def test_crank_nicolson_keeps_the_norm_of_a_wave_function(rtol):
+def test_crank_nicolson_keeps_the_norm_of_a_wave_function(rtol, device):
     h = plate() + scipy.sparse.diags(noise(81))
-    settings = {"time.integrator": "crank-nicolson", "time.dt": 0.1, "time.end": 20.05}
+    settings = {"time.integrator": "crank-nicolson", "time.dt": 0.1, "time.end": 20.05, **device}
     run(system(1j * h, {**settings, "solver.rtol": rtol}, initial=noise(81, 1)), "out")
     norms = diagnostics("out")["norm"]
     drift = abs(norms / norms[0] - 1).max()
@@ -108,14 +108,16 @@ def test_crank_nicolson_keeps_the_norm_of_a_wave_function(rtol):
         ("crank-nicolson", 2, {"solver.method": "gmres", "matrix.partition": "rows"}),
     ],
 )
-def test_a_badly_scaled_system_with_a_mass_matrix_and_several_states(integrator, ranks, settings):
+def test_a_badly_scaled_system_with_a_mass_matrix_and_several_states(
+    integrator, ranks, settings, device
+):
     units = np.logspace(-2, 2, 81)[:, None]
     scale = scipy.sparse.diags(units[:, 0])
     a = scale @ plate() @ scale
     mass = scale @ scipy.sparse.diags([1.0, 4, 1], [-20, 0, 20], shape=(81, 81)) @ scale
     b, u = noise(81, 3) * units * [1, 0, 1e-9], noise(81, 3)[::-1] / units * [1, 0, 1e-9]
     times = {"time.integrator": integrator, "time.dt": 0.5, "time.end": 2.2}
-    problem = system(a, {**times, **settings}, mass_matrix=mass, rhs=b, initial=u)
+    problem = system(a, {**times, **settings, **device}, mass_matrix=mass, rhs=b, initial=u)
     assert "equilibrated" in run(problem, "out", ranks=ranks).stdout
     x = last_state("out") * units
     exact = stepped(a, u, [0.5] * 4 + [0.2], THETA[integrator], mass, b) * units
@@ -166,8 +168,8 @@ def rough_problem(settings=None):
     ("settings", "ranks"),
     [({}, 1), ({"solver.method": "gmres", "solver.restart": 3, "matrix.partition": "graph"}, 2)],
 )
-def test_stop_and_resume_gives_the_same_bits(settings, ranks):
-    problem = rough_problem(settings)
+def test_stop_and_resume_gives_the_same_bits(settings, ranks, device):
+    problem = rough_problem({**settings, **device})
     run(problem, "whole", ranks=ranks)
     run(problem, "parts", {"run.stop_after": 5}, code=76, ranks=ranks)
     run(problem, "parts", ranks=ranks)

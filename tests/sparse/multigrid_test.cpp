@@ -216,7 +216,7 @@ TEST_P(Multigrid, CoarseLevelRepresentsTheNullspaceAndIsTheGalerkinProduct) {
     }
     const amg::Team team{world(), queue()};
     auto fine = amg::with_unit_diagonal<double>(team, spread_out(queue(), entries, rows, rows),
-                                                {.width = block, .block = block}, 0);
+                                                {.width = block, .block = block});
     const EntryMap<double> a = map_of(gathered(queue(), fine.matrix));
     const auto modes_of = [&](const amg::Problem<double>& level) {
       const auto own = queue().fetch(level.modes.values).first(level.matrix.csr.rows() * block);
@@ -260,7 +260,7 @@ TEST_P(Multigrid, SpectralRadiusIsJustAboveTheAnalyticOne) {
   }
   const amg::Team team{world(), queue()};
   const auto level =
-      amg::with_unit_diagonal<double>(team, spread_out(queue(), entries, rows, rows), {}, 0);
+      amg::with_unit_diagonal<double>(team, spread_out(queue(), entries, rows, rows), {});
   amg::Operator<double> a(team, level.matrix);
   constexpr double largest = 25.0 / 16;  // of 1 - (cos t + cos 2t) / 2
   const double radius = amg::spectral_radius(team, level, a, true);

@@ -96,9 +96,7 @@ void scale_in_place(Queue& queue, CsrArrays<V>& csr, const Buffer<V>& left,
 template <class V>
 Coarsened<V> finish(const Team& team, DeviceRows<V> p, DeviceRows<V> r, DeviceRows<V> product,
                     Modes modes) {
-  // P's columns have norms near 1, so a smaller diagonal entry is all rounding.
-  constexpr double negligible = 8 * std::numeric_limits<RealOf<V>>::epsilon();
-  Problem<V> coarse = with_unit_diagonal<V>(team, std::move(product), std::move(modes), negligible);
+  Problem<V> coarse = with_unit_diagonal<V>(team, std::move(product), std::move(modes), r.csr);
   scale_in_place(team.queue, p.csr, {}, extended(team, p.columns, coarse.factors, 1));
   scale_in_place(team.queue, r.csr, coarse.factors, {});
   return {std::move(p), std::move(r), std::move(coarse)};
@@ -108,12 +106,14 @@ Coarsened<V> finish(const Team& team, DeviceRows<V> p, DeviceRows<V> r, DeviceRo
 
 template <class V, class T>
 Problem<V> with_unit_diagonal(const Team& team, DeviceRows<T> matrix, Modes modes,
-                              double negligible) {
+                              const CsrArrays<V>& restriction) {
   Queue& queue = team.queue;
   CsrArrays<T>& a = matrix.csr;
   Buffer<V> factors(matrix.columns.count());
   Buffer<double> least(1);
-  queue.submit(kernels::FindUnitFactors<T, V>{negligible}, a.view(), write(factors), write(least));
+  constexpr double negligible = 8 * std::numeric_limits<RealOf<V>>::epsilon();
+  queue.submit(kernels::FindUnitFactors<T, V>{negligible}, a.view(), restriction.view(),
+               write(factors), write(least));
   ColumnHalo(team, matrix.columns).update(factors);
   Buffer<V> values(a.entries());
   queue.submit(kernels::ScaleEntries<T, V>{}, a.view(), read(factors), read(factors),
@@ -165,7 +165,7 @@ Coarsening<V> coarsen(const Team& team, Problem<V> fine, const CoarseningRules& 
 }
 
 #define SPARSEC_INSTANTIATE_CYCLE(T, V) \
-  template Problem<V> with_unit_diagonal(const Team&, DeviceRows<T>, Modes, double);
+  template Problem<V> with_unit_diagonal(const Team&, DeviceRows<T>, Modes, const CsrArrays<V>&);
 SPARSEC_FOR_EACH_CYCLE(SPARSEC_INSTANTIATE_CYCLE)
 #undef SPARSEC_INSTANTIATE_CYCLE
 

@@ -34,13 +34,14 @@ struct Problem {
   /// The given matrix was multiplied by these from the left, and by their magnitudes from the
   /// right.
   Buffer<V> factors;
-  double least_diagonal;  ///< of the given matrix, in magnitude and leaving out zeros
+  double least_diagonal;  ///< the least part of a diagonal entry that cancellation left
 };
 
-/// Unknowns with a diagonal entry of at most `negligible` drop out.
+/// A coarse matrix comes with its restriction, and loses the unknowns whose diagonal is all
+/// rounding.
 template <class V, class T>
 Problem<V> with_unit_diagonal(const Team& team, DeviceRows<T> matrix, Modes modes,
-                              double negligible);
+                              const CsrArrays<V>& restriction = {});
 
 struct CoarseningRules {
   double strength;

@@ -33,7 +33,7 @@ class Hierarchy {
   /// Whether the last level is only smoothed, although it needs more.
   bool has_stalled() const { return has_stalled_; }
 
-  /// Of the coarse matrices before they were scaled. It is what cancellation left of sums near 1.
+  /// The least part of any coarse diagonal entry that cancellation left.
   double least_diagonal() const { return least_diagonal_; }
 
  private:

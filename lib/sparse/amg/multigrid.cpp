@@ -88,8 +88,7 @@ class Multigrid final : public Preconditioner<T> {
   amg::Hierarchy<V> build(const PreconditionerInputs<T>& inputs) {
     const Pool::Thrift thrift(queue_->pool());
     const amg::Team team{inputs.comm, *queue_};
-    amg::Problem<V> problem =
-        amg::with_unit_diagonal<V>(team, take_rows(inputs), modes_of(inputs), 0);
+    amg::Problem<V> problem = amg::with_unit_diagonal<V>(team, take_rows(inputs), modes_of(inputs));
     factors_ = std::move(problem.factors);
     return {team, std::move(problem), inputs.multigrid.is_hermitian, inputs.multigrid.options};
   }
