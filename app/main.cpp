@@ -34,7 +34,7 @@ CLI::App* add_solve(CLI::App& app, SolveFlags& flags) {
       ->type_name("FILE");
   solve->add_option("--method", flags.method, "auto, cg, minres, bicgstab, gmres or direct");
   solve->add_option("--preconditioner", flags.preconditioner,
-                    "auto, none, jacobi, point-block-jacobi or ilu0");
+                    "auto, none, jacobi, point-block-jacobi, ilu0 or amg");
   solve->add_option("--rtol", flags.rtol, "The relative residual to reach; 1e-8 by default")
       ->type_name("NUMBER");
   add_overrides(*solve, flags.overrides);

@@ -20,7 +20,7 @@ void EliminateDense<Wide>::run(const Backend& backend, Views v) const {
     const In<Wide> old = v.before.subspan(row * size, size);
     const Out<Wide> next = v.after.subspan(row * size, size);
     const Wide found = pivot_row[pivot];
-    const bool is_sound = magnitude(found) > (real_part(found) < 0 ? 1000 * noise : noise);
+    const bool is_sound = magnitude(found) > (real_part(found) < 0 ? 100 * noise : noise);
     const Wide inverse = is_sound ? Wide{1} / found : Wide{1};
     const Wide factor = row == pivot ? inverse : -old[pivot] * inverse;
     const double kept = row == pivot ? 0 : 1;

@@ -27,6 +27,7 @@ struct Tally {
   std::optional<GlobalIndex> zero_diagonal;
   double leakage = 0;
   double coupled_rows = 0;
+  double coupled_signs = 0;  ///< of their diagonal entries
 
   friend Tally operator+(const Tally& a, const Tally& b) {
     return {a.skew_sum + b.skew_sum,
@@ -37,7 +38,8 @@ struct Tally {
             a.negative_diagonal || b.negative_diagonal,
             a.zero_diagonal ? a.zero_diagonal : b.zero_diagonal,
             a.leakage + b.leakage,
-            a.coupled_rows + b.coupled_rows};
+            a.coupled_rows + b.coupled_rows,
+            a.coupled_signs + b.coupled_signs};
   }
 };
 
@@ -67,6 +69,7 @@ Tally tally_row(const MatrixRows<T>& matrix, std::size_t local_row, double facto
   if (!tally.zero_diagonal && magnitude(others) > 1e-3 * magnitude(diagonal)) {
     tally.leakage = magnitude(diagonal + others) / magnitude(diagonal);
     tally.coupled_rows = 1;
+    tally.coupled_signs = tally.positive_diagonal ? 1 : -1;
   }
   return tally;
 }
@@ -130,6 +133,7 @@ MatrixFacts examine(const Communicator& comm, const MatrixRows<T>& matrix) {
           .triangular = all.below != all.above,
           .zero_diagonal = all.zero_diagonal,
           .mixed_diagonal = all.positive_diagonal && all.negative_diagonal,
+          .mixed_interior = std::abs(all.coupled_signs) != all.coupled_rows,
           .leakage = all.coupled_rows > 0 ? all.leakage / all.coupled_rows : 1};
 }
 

@@ -18,8 +18,10 @@ struct MatrixFacts {
   std::optional<GlobalIndex> zero_diagonal;
   /// The diagonal has real parts of both signs.
   bool mixed_diagonal;
-  /// The mean of |a row's sum / its diagonal entry|, without rows that only set their unknown. For
-  /// diffusion with fixed walls, it is one over the number of points from wall to wall.
+  /// The same, without rows that only set their unknown.
+  bool mixed_interior = mixed_diagonal;
+  /// The mean of |a row's sum / its diagonal entry|, without those too. For diffusion with fixed
+  /// walls, it is one over the number of points from wall to wall.
   double leakage = 1;
 
   /// Hermitian, if it is complex. Allows for values that were rounded when they were printed.

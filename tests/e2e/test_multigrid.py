@@ -55,6 +55,12 @@ def with_hub():
     return sp.bmat([[cube() + 1e-3 * sp.identity(SIDE**3), ties.T], [ties, [[1e-3 * SIDE**3]]]])
 
 
+def stretched(side=100):
+    """Bilinear elements, with an anisotropy of 1000."""
+    mass = sp.diags([1.0, 4, 1], [-1, 0, 1], (side, side))
+    return 1000 * sp.kron(mass, laplacian(side)) + sp.kron(laplacian(side), mass)
+
+
 def upwind(peclet):
     return cube(line=laplacian(SIDE) + peclet * sp.diags([-1.0, 1.0], [-1, 0], (SIDE, SIDE)))
 
@@ -89,6 +95,7 @@ PROBLEMS = {
     "poisson": (cube, 11),
     "negative": (lambda: -cube(), 11),
     "anisotropy": (lambda: cube(1000.0), 14),
+    "stretched elements": (stretched, 22),
     "jumps": (lambda: islands(1e4), 16),
     "shuffled": (shuffled, 11),
     "neumann": (lambda: floating(np.ones(SIDE**3)), 12),
@@ -158,7 +165,7 @@ def test_a_contrast_beyond_single_precision_gets_a_cycle_in_double(device):
     report, log = solve_well(
         islands(1e9), AMG, *as_flags(device), b=np.ones((SIDE**3, 1)), rtol=1e-4
     )
-    assert "beyond single precision" in log
+    assert "too many digits in single precision" in log
     assert "levels in double precision" in log
     assert report["iterations"] <= 12
 
@@ -179,6 +186,26 @@ def test_coarsening_that_stalls_says_so_and_converges():
     matrix = sp.bmat([[sp.identity(9000), sp.vstack([-0.9 * eye] * 9)], [None, eye]])
     _, log = solve_well(matrix, AMG)
     assert "coarsening stalled at 10,000 rows" in log
+
+
+@pytest.mark.parametrize(
+    ("sides", "precision", "most"),
+    [((6, 6), "auto", 3), ((17, 17), "auto", 3), ((43, 43), "auto", 14), ((3000, 8), "double", 20)],
+)
+def test_the_coarsest_level_of_a_singular_system_is_grounded(sides, precision, most):
+    lines = [laplacian(n) - sp.diags(laplacian(n) @ np.ones(n)) for n in sides]
+    b = np.random.default_rng(3).random((np.prod(sides), 1))
+    flags = [AMG, f"--set=solver.amg.precision={precision}"]
+    report, log = solve_well(sp.kronsum(*lines), *flags, b=b - b.mean())
+    assert report["iterations"] <= most
+    assert "going on" not in log
+
+
+def test_a_matrix_that_gives_no_hold_or_has_unusable_blocks_earns_a_note():
+    _, log = solve_well(abs(cube()), AMG)
+    assert "coarsening stalled at 21,952 rows" in log
+    _, log = solve_well(cube(), AMG, "--set=matrix.block_size=3")
+    assert "blocks of 3 are ignored" in log
 
 
 def test_a_dominant_diagonal_needs_no_coarse_level():
@@ -208,6 +235,7 @@ def test_auto_takes_it_for_a_fine_grid_but_not_for_a_strong_diagonal():
     sheet = sp.kronsum(laplacian(160), laplacian(160))
     report, _ = solve_well(sheet)
     assert (report["method"], report["preconditioner"]) == ("cg", "amg")
+    assert solve_well(sp.block_diag([-sheet, sp.identity(9)]))[0]["preconditioner"] == "amg"
     assert solve_well(sheet + sp.identity(160**2))[0]["preconditioner"] == "jacobi"
 
 

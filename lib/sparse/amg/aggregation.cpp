@@ -55,7 +55,9 @@ DeviceRows<float> node_graph(const Team& team, const DeviceRows<V>& matrix, unsi
       matrix.columns,
       {matrix.csr.starts.share(), matrix.csr.columns.share(), Buffer<float>(matrix.csr.entries())}};
   queue.submit(kernels::SquareMagnitudes<V>{}, read(matrix.csr.values), write(squares.csr.values));
-  return galerkin(team, transposed(team, to_nodes), squares, to_nodes).value();
+  auto graph = galerkin(team, transposed(team, to_nodes), squares, to_nodes);
+  if (!graph) throw std::logic_error("a matrix has more blocks than entries");
+  return std::move(*graph);
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ DeviceRows<V> stack(const Team& team, const DeviceRows<V>& top, const Columns& r
                             buffer_of(queue, values)};
 
   std::vector<LocalIndex> renumbered;
+  renumbered.reserve(top.columns.halo.size());
   for (const GlobalIndex column : top.columns.halo) renumbered.push_back(columns.local(column));
   const std::size_t total = top.csr.entries() + entries.size();
   CsrArrays<V> all{Buffer<LocalIndex>(top.csr.rows() + starts.size()), Buffer<LocalIndex>(total),
@@ -102,6 +103,7 @@ DeviceRows<V> transposed(const Team& team, const DeviceRows<V>& matrix) {
   });
 
   std::vector<GlobalIndex> sources;
+  sources.reserve(entries.size());
   for (const Entry<V>& entry : entries) sources.push_back(entry.row);
   Columns result(comm, rows, std::move(sources));
   const DeviceRows<V> in_own_columns =

@@ -152,7 +152,7 @@ Coarsening<V> coarsen(const Team& team, Problem<V> fine, const CoarseningRules& 
   const double most_entries = most_fill * team.comm.sum<double>(a.csr.entries()) + 1e5;
   // Without smoothing, there is next to no fill.
   for (const double weight : {4.0 / 3 / rules.radius, 0.0}) {
-    DeviceRows<V> p = tentative.smoothed(team, (is_scalar ? *strong : a).csr, weight);
+    DeviceRows<V> p = tentative.smoothed(team, (strong && is_scalar ? *strong : a).csr, weight);
     // Where convection rules, a smoothed restriction would make the coarse levels unstable.
     DeviceRows<V> r =
         transposed(team, rules.is_hermitian ? p.share() : tentative.smoothed(team, a.csr, 0));

@@ -59,7 +59,7 @@ struct Coarsened {
 template <class V>
 struct Coarsening {
   std::optional<Coarsened<V>> next;
-  /// Without a next level: whether one was needed. It is not if the diagonal dominates.
+  /// Without a next level: whether there were strong couplings to make one from.
   bool has_stalled = false;
 };
 

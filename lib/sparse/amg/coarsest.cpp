@@ -8,12 +8,15 @@
 namespace sparsec::amg {
 
 template <class V>
-DeviceRows<V> dense_inverse(const Team& team, const DeviceRows<V>& matrix) {
+DeviceRows<V> dense_inverse(const Team& team, const DeviceRows<V>& matrix, double growth) {
   using Wide = WideOf<V>;
-  constexpr double noise = std::is_same_v<V, float> ? 1e-6 : 1e-12;
   Queue& queue = team.queue;
   const std::size_t rows = matrix.csr.rows();
   const std::size_t size = rows == 0 ? 0 : matrix.columns.partition.total();
+  // A null pivot collects the errors of all entries. Beyond the limit, its inverse does no harm.
+  constexpr double most_noise = 3e-4;
+  const double noise =
+      std::min(most_noise, 16 * std::numeric_limits<RealOf<V>>::epsilon() * size * growth);
   std::vector<GlobalIndex> numbers(size);
   std::iota(numbers.begin(), numbers.end(), 0);
   Columns all(team.comm, matrix.columns.partition, numbers);
@@ -37,7 +40,7 @@ DeviceRows<V> dense_inverse(const Team& team, const DeviceRows<V>& matrix) {
 }
 
 #define SPARSEC_INSTANTIATE(V) \
-  template DeviceRows<V> dense_inverse(const Team&, const DeviceRows<V>&);
+  template DeviceRows<V> dense_inverse(const Team&, const DeviceRows<V>&, double);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec::amg

@@ -10,6 +10,9 @@ namespace {
 /// Coarse corrections fall a little short, since the prolongators are not as smooth as the error.
 constexpr float overcorrection = 1.1F;
 
+/// Up to this spectral radius, the diagonal dominates, and smoothing is enough.
+constexpr double most_dominant_radius = 1.5;
+
 /// A W-cycle keeps the iterations from growing with the levels. It starts where it costs little.
 bool is_worth_two_visits(std::span<const LevelSize> sizes) {
   const GlobalIndex entries = sizes.back().entries;
@@ -23,25 +26,30 @@ Hierarchy<V>::Hierarchy(const Team& team, Problem<V> problem, bool is_hermitian,
                         const AmgOptions& options)
     : queue_(&team.queue), degree_(options.degree) {
   const Communicator& comm = team.comm;
+  double growth = 1;
   while (true) {
     const DeviceRows<V>& matrix = problem.matrix;
     Level& level = levels_.emplace_back(matrix.csr.rows());
     sizes_.push_back({matrix.columns.partition.total(), comm.sum<GlobalIndex>(matrix.csr.entries()),
                       comm.sum(matrix.csr.rows() > 0 ? 1 : 0)});
     if (sizes_.back().rows <= coarsest_rows) {
-      level.inverse.emplace(team, dense_inverse(team, matrix));
+      level.inverse = std::make_unique<Operator<V>>(team, dense_inverse(team, matrix, growth));
       return;
     }
     level.visits = is_worth_two_visits(sizes_) ? 2 : 1;
-    Operator<V>& a = level.a.emplace(team, matrix, levels_.size() == 1);
-    level.radius = spectral_radius(team, problem, a, is_hermitian);
+    level.a = std::make_unique<Operator<V>>(team, matrix, levels_.size() == 1);
+    level.radius = spectral_radius(team, problem, *level.a, is_hermitian);
     auto [next, has_stalled] =
         coarsen(team, std::move(problem), {options.strength, level.radius, is_hermitian});
-    has_stalled_ = has_stalled;
-    if (!next) return;
-    level.restriction.emplace(team, next->restriction);
-    level.prolongation.emplace(team, next->prolongation);
+    if (!next) {
+      // Deeper down, a level without strong couplings is like a mass matrix, and easy.
+      has_stalled_ = has_stalled || (levels_.size() == 1 && level.radius > most_dominant_radius);
+      return;
+    }
+    level.restriction = std::make_unique<Operator<V>>(team, next->restriction);
+    level.prolongation = std::make_unique<Operator<V>>(team, next->prolongation);
     problem = std::move(next->coarse);
+    growth /= problem.least_diagonal;
     least_diagonal_ = std::min(least_diagonal_, problem.least_diagonal);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <deque>
+#include <memory>
+#include <vector>
 
 #include "sparse/amg/coarsening.hpp"
 #include "sparse/amg/operator.hpp"
@@ -43,12 +44,12 @@ class Hierarchy {
     Vectors<V> b;
     Vectors<V> x;
     Vectors<V> spare;
-    std::optional<Operator<V>> a;
+    std::unique_ptr<Operator<V>> a;
     double radius = 0;
-    std::optional<Operator<V>> restriction;  ///< these two, unless it is the last
-    std::optional<Operator<V>> prolongation;
-    std::optional<Operator<V>> inverse;  ///< in place of all others, if it is small
-    int visits = 1;                      ///< for each one to the level above
+    std::unique_ptr<Operator<V>> restriction;  ///< these two, unless it is the last
+    std::unique_ptr<Operator<V>> prolongation;
+    std::unique_ptr<Operator<V>> inverse;  ///< in place of all others, if it is small
+    int visits = 1;                        ///< for each one to the level above
   };
 
   void improve(std::size_t depth, bool from_zero);
@@ -56,7 +57,7 @@ class Hierarchy {
 
   Queue* queue_;
   int degree_;
-  std::deque<Level> levels_;
+  std::vector<Level> levels_;
   std::vector<LevelSize> sizes_;
   bool has_stalled_ = false;
   double least_diagonal_ = 1;

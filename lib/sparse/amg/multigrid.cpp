@@ -17,6 +17,10 @@ amg::Modes modes_of(const PreconditionerInputs<T>& inputs) {
   const bool has_nodes = !inputs.comm.any(inputs.matrix.size() % inputs.block_size != 0) &&
                          inputs.block_size <= kernels::most_modes;
   const unsigned block = has_nodes ? inputs.block_size : 1;
+  if (!has_nodes) {
+    inputs.log.note("amg: blocks of {} are ignored; they must divide the rows, and be at most {}",
+                    inputs.block_size, kernels::most_modes);
+  }
   const DenseRows<double>* const given = inputs.multigrid.near_nullspace;
   amg::Modes modes{.width = given != nullptr ? static_cast<unsigned>(given->width) : block,
                    .block = block};
@@ -31,9 +35,9 @@ amg::Modes modes_of(const PreconditionerInputs<T>& inputs) {
 
 template <class T>
 DeviceRows<T> take_rows(const PreconditionerInputs<T>& inputs) {
-  if (inputs.multigrid.rows == nullptr || !*inputs.multigrid.rows)
-    return to_device(inputs.comm, inputs.queue, inputs.matrix, true);
-  return std::exchange(*inputs.multigrid.rows, std::nullopt).value();
+  std::optional<DeviceRows<T>> rows;
+  if (inputs.multigrid.rows != nullptr) rows.swap(*inputs.multigrid.rows);
+  return rows ? std::move(*rows) : to_device(inputs.comm, inputs.queue, inputs.matrix, true);
 }
 
 template <class V>
@@ -51,7 +55,7 @@ void report(Log& log, const amg::Hierarchy<V>& hierarchy) {
   if (!hierarchy.has_stalled()) return;
   log.note(
       "amg: coarsening stalled at {}, so that level is only smoothed, and convergence may be slow; "
-      "a lower solver.amg.strength makes larger aggregates",
+      "a lower solver.amg.strength or another matrix.near_nullspace may help",
       counted(sizes.back().rows, "row"));
 }
 
@@ -111,7 +115,7 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const PreconditionerInputs<T>&
         report(inputs.log, single->hierarchy());
         return single;
       }
-      inputs.log.info("amg: the matrix's contrasts are beyond single precision");
+      inputs.log.info("amg: a coarse level would lose too many digits in single precision");
     }
   }
   auto multigrid = std::make_unique<Multigrid<T, T>>(inputs);

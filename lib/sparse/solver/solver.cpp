@@ -23,7 +23,6 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
       rows_(std::move(system.matrix)),
       near_nullspace_(std::move(system.near_nullspace)),
       scaling_(scale_matrix()),
-      device_rows_(to_device(comm, queue, rows_, true)),
       matrix_(store_matrix()),
       referee_(comm, queue, matrix_, rows_, std::move(scaling_), std::move(system.rhs),
                options_.tolerance),
@@ -41,9 +40,10 @@ Solver<T>::Solver(const Communicator& comm, Queue& queue, Log& log, LinearSystem
 
 template <class T>
 Matrix<T> Solver<T>::store_matrix() {
+  const DeviceRows<T>& rows = device_rows_.emplace(to_device(*comm_, *queue_, rows_, true));
   queue_->wait();
   const ScopedTimer timer(seconds_.format);
-  return {*comm_, *queue_, device_rows_.value(), options_.format};
+  return {*comm_, *queue_, rows, options_.format};
 }
 
 template <class T>

@@ -36,7 +36,7 @@ constexpr double most_asymmetry_for_multigrid = 0.7;
 constexpr double allowance_before_multigrid = 1000;
 
 bool looks_elliptic(const MatrixFacts& facts) {
-  return facts.rows > few_rows && !facts.zero_diagonal && !facts.mixed_diagonal &&
+  return facts.rows > few_rows && !facts.zero_diagonal && !facts.mixed_interior &&
          facts.asymmetry < most_asymmetry_for_multigrid;
 }
 
