@@ -49,7 +49,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   void trim();
 
   /// While this lives, large idle blocks go back to the system before the peak is raised. That
-  /// suits a set-up, whose sizes do not come again.
+  /// suits work whose sizes do not come again.
   class Thrift {
    public:
     explicit Thrift(Pool& pool) : pool_(&pool), before_(std::exchange(pool.is_thrifty_, true)) {}

@@ -20,6 +20,22 @@ void visit_entries(Queue& queue, const CsrArrays<V>& csr, const Take& take) {
   }
 }
 
+/// Of entries that are in the order of their rows. place_of(row) counts those from 0.
+template <class V, class PlaceOf>
+CsrArrays<V> compressed(Queue& queue, const std::vector<Entry<V>>& entries, const Columns& columns,
+                        std::size_t rows, const PlaceOf& place_of) {
+  std::vector<LocalIndex> starts(rows + 1);
+  std::vector<LocalIndex> numbers;
+  std::vector<V> values;
+  for (const auto& [row, column, value] : entries) {
+    ++starts[place_of(row) + 1];
+    numbers.push_back(columns.local(column));
+    values.push_back(value);
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return {buffer_of(queue, starts), buffer_of(queue, numbers), buffer_of(queue, values)};
+}
+
 /// The rows of `top`, and below them the halo rows of `rows`, whose entries are given in order.
 template <class V>
 DeviceRows<V> stack(const Team& team, const DeviceRows<V>& top, const Columns& rows,
@@ -29,25 +45,17 @@ DeviceRows<V> stack(const Team& team, const DeviceRows<V>& top, const Columns& r
   for (const Entry<V>& entry : entries) used.push_back(entry.column);
   Columns columns(team.comm, top.columns.partition, std::move(used));
 
-  std::vector<LocalIndex> starts(rows.halo.size() + 1);
-  std::vector<LocalIndex> numbers;
-  std::vector<V> values;
-  for (const auto& [row, column, value] : entries) {
-    ++starts[place_in_halo(rows.halo, row) + 1];
-    numbers.push_back(columns.local(column));
-    values.push_back(value);
-  }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
   Queue& queue = team.queue;
-  const CsrArrays<V> bottom{buffer_of(queue, starts), buffer_of(queue, numbers),
-                            buffer_of(queue, values)};
+  const CsrArrays<V> bottom =
+      compressed(queue, entries, columns, rows.halo.size(),
+                 [&](GlobalIndex row) { return place_in_halo(rows.halo, row); });
 
   std::vector<LocalIndex> renumbered;
   renumbered.reserve(top.columns.halo.size());
   for (const GlobalIndex column : top.columns.halo) renumbered.push_back(columns.local(column));
   const std::size_t total = top.csr.entries() + entries.size();
-  CsrArrays<V> all{Buffer<LocalIndex>(top.csr.rows() + starts.size()), Buffer<LocalIndex>(total),
-                   Buffer<V>(total)};
+  CsrArrays<V> all{Buffer<LocalIndex>(top.csr.rows() + bottom.starts.size()),
+                   Buffer<LocalIndex>(total), Buffer<V>(total)};
   queue.submit(kernels::StackRows<V>{static_cast<LocalIndex>(columns.own)}, top.csr.view(),
                read(buffer_of(queue, renumbered)), bottom.view(), write(all.starts),
                write(all.columns), write(all.values));
@@ -112,6 +120,25 @@ DeviceRows<V> transposed(const Team& team, const DeviceRows<V>& matrix) {
 }
 
 template <class V>
+DeviceRows<V> moved(const Team& team, const DeviceRows<V>& matrix, const Partition& rows,
+                    const Partition& columns) {
+  const Communicator& comm = team.comm;
+  const GlobalIndex first = comm.partition_of(matrix.csr.rows()).begin(comm.rank());
+  std::vector<Entry<V>> entries;
+  entries.reserve(matrix.csr.entries());
+  visit_entries(team.queue, matrix.csr, [&](GlobalIndex row, LocalIndex column, V value) {
+    entries.push_back({first + row, matrix.columns.global(column), value});
+  });
+  entries = redistribute(comm, std::move(entries),
+                         [&](const Entry<V>& entry) { return rows.owner(entry.row); });
+  std::vector<GlobalIndex> used(entries.size());
+  std::ranges::transform(entries, used.begin(), &Entry<V>::column);
+  const Columns numbering(comm, columns, std::move(used));
+  return {numbering, compressed(team.queue, entries, numbering, rows.count(comm.rank()),
+                                [&](GlobalIndex row) { return row - rows.begin(comm.rank()); })};
+}
+
+template <class V>
 std::optional<DeviceRows<V>> galerkin(const Team& team, const DeviceRows<V>& r,
                                       const DeviceRows<V>& a, const DeviceRows<V>& p,
                                       unsigned alike, double most) {
@@ -140,6 +167,8 @@ std::optional<DeviceRows<V>> galerkin(const Team& team, const DeviceRows<V>& r,
 
 #define SPARSEC_INSTANTIATE(V)                                                               \
   template DeviceRows<V> with_halo_rows(const Team&, const Columns&, const DeviceRows<V>&);  \
+  template DeviceRows<V> moved(const Team&, const DeviceRows<V>&, const Partition&,          \
+                               const Partition&);                                            \
   template DeviceRows<V> transposed(const Team&, const DeviceRows<V>&);                      \
   template std::optional<DeviceRows<V>> galerkin(const Team&, const DeviceRows<V>&,          \
                                                  const DeviceRows<V>&, const DeviceRows<V>&, \

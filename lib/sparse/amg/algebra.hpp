@@ -1,5 +1,5 @@
-// Products and transposes of matrices that are split over the ranks. Only rows that cross between
-// ranks pass through the host.
+// Products and transposes of matrices that are split over the ranks. In those, only rows that cross
+// between ranks pass through the host.
 #pragma once
 
 #include <optional>
@@ -16,6 +16,12 @@ DeviceRows<V> with_halo_rows(const Team& team, const Columns& left, const Device
 /// The conjugate transpose, whose rows lie where the matrix's columns are owned.
 template <class V>
 DeviceRows<V> transposed(const Team& team, const DeviceRows<V>& matrix);
+
+/// The same matrix, with other owners for its rows and columns. All of it passes through the host,
+/// so it is meant for small ones.
+template <class V>
+DeviceRows<V> moved(const Team& team, const DeviceRows<V>& matrix, const Partition& rows,
+                    const Partition& columns);
 
 /// R A P, unless it would have more entries than `most` over all ranks. R's rows come in
 /// groups of `alike` that have the same columns.

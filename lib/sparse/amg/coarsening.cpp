@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "comm/exchange.hpp"
 #include "kernels/amg/prolongator.hpp"
 #include "sparse/amg/aggregation.hpp"
 #include "sparse/amg/algebra.hpp"
@@ -18,13 +19,13 @@ constexpr double most_rows_kept = 0.8;
 /// A coarse matrix may have so many times the entries of the fine one.
 constexpr double most_fill = 3;
 
-/// The aggregates stay with their roots while all ranks have enough of them.
-Partition owners_of(const Partition& roots, int ranks, unsigned width) {
-  const GlobalIndex busy = std::max<GlobalIndex>(1, roots.total() * width / least_rows_per_rank);
-  if (busy >= ranks) return roots;
-  const Partition even = Partition::even(roots.total(), static_cast<int>(busy));
+/// Fewer owners, spaced evenly, unless all ranks have enough of these rows. Nodes stay whole.
+std::optional<Partition> fewer_owners(GlobalIndex rows, int ranks, unsigned block) {
+  const GlobalIndex busy = std::max<GlobalIndex>(1, rows / least_rows_per_rank);
+  if (busy >= ranks) return std::nullopt;
+  const Partition nodes = Partition::even(rows / block, static_cast<int>(busy));
   std::vector<GlobalIndex> counts(ranks);
-  for (int k = 0; k < busy; ++k) counts[k * GlobalIndex{ranks} / busy] = even.count(k);
+  for (int k = 0; k < busy; ++k) counts[k * GlobalIndex{ranks} / busy] = nodes.count(k) * block;
   return Partition(counts);
 }
 
@@ -56,8 +57,7 @@ struct Tentative {
 
   /// `modes` run on into the halo.
   Tentative(const Team& team, const Columns& fine, Aggregates aggregates, Modes modes)
-      : membership(team, fine, std::move(aggregates.of_row),
-                   owners_of(aggregates.roots, team.comm.size(), modes.width)) {
+      : membership(team, fine, std::move(aggregates.of_row), aggregates.roots) {
     Queue& queue = team.queue;
     const unsigned width = modes.width;
     const DeviceRows<float> members = transposed(team, membership.matrix(queue, fine.own));
@@ -92,10 +92,29 @@ void scale_in_place(Queue& queue, CsrArrays<V>& csr, const Buffer<V>& left,
                read_write(csr.values));
 }
 
+template <class V>
+void gather(const Team& team, const Partition& owners, DeviceRows<V>& p, DeviceRows<V>& r,
+            DeviceRows<V>& product, Modes& modes) {
+  const Columns& before = product.columns;
+  std::vector<GlobalIndex> counts(team.comm.size());
+  for (std::size_t row = 0; row < before.own; ++row)
+    counts[owners.owner(before.global(row))] += modes.width;
+  const auto own_modes = team.queue.fetch(modes.values).first(before.own * modes.width);
+  modes.values = buffer_of(team.queue, exchange(team.comm, own_modes, counts).records);
+
+  const Partition fine = r.columns.partition;
+  p = moved(team, p, fine, owners);
+  r = moved(team, r, owners, fine);
+  product = moved(team, product, owners, owners);
+}
+
 /// Scales the coarse matrix, and has P and R follow.
 template <class V>
 Coarsened<V> finish(const Team& team, DeviceRows<V> p, DeviceRows<V> r, DeviceRows<V> product,
                     Modes modes) {
+  if (const auto owners =
+          fewer_owners(product.columns.partition.total(), team.comm.size(), modes.block))
+    gather(team, *owners, p, r, product, modes);
   Problem<V> coarse = with_unit_diagonal<V>(team, std::move(product), std::move(modes), r.csr);
   scale_in_place(team.queue, p.csr, {}, extended(team, p.columns, coarse.factors, 1));
   scale_in_place(team.queue, r.csr, coarse.factors, {});

@@ -90,7 +90,6 @@ class Multigrid final : public Preconditioner<T> {
 
  private:
   amg::Hierarchy<V> build(const PreconditionerInputs<T>& inputs) {
-    const Pool::Thrift thrift(queue_->pool());
     const amg::Team team{inputs.comm, *queue_};
     amg::Problem<V> problem = amg::with_unit_diagonal<V>(team, take_rows(inputs), modes_of(inputs));
     factors_ = std::move(problem.factors);

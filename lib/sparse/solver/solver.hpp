@@ -91,6 +91,7 @@ class Solver {
 
   const Communicator* comm_;
   Queue* queue_;
+  Pool::Thrift thrift_{queue_->pool()};  ///< each stage of a solve has sizes of its own
   Log* log_;
   const Solver* lender_;
   SolverOptions options_;
