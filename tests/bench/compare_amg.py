@@ -21,7 +21,7 @@ import h5py
 import numpy as np
 from amg_problems import PROBLEMS
 
-ROUNDS = 3
+ROUNDS = 5
 PATIENCE = "60s"
 TIMED_OUT = 124
 BOOMER = " -pc_hypre_boomeramg_".join(
