@@ -40,7 +40,7 @@ HWY_INLINE void multiply_slice(const DiaView<V>& a, In<V> x, std::size_t first, 
                                V* products) {
   const std::size_t rows = x.size();
   const std::size_t shift = first - (rows - 1);
-  const V* values = &a.values[first * a.diagonals.size()];
+  const V* values = a.values.data() + first * a.diagonals.size();
   const bool prefetches = gains_by_prefetching(1);
   SliceSums<V> sums;
   for (const LocalIndex diagonal : a.diagonals) {
