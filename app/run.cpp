@@ -30,6 +30,7 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
   plan.checkpoint.reset();
 
   const Outcome outcome = run_steps(workplace, *simulation, &folder);
+  machine.write_trace(output / "trace.json");
   if (outcome.status == "stopped") {
     log.info("a checkpoint is in {}; the same command resumes the run", output.string());
   } else {

@@ -22,6 +22,15 @@ Settings settings_of(const SolveFlags& flags) {
   return settings;
 }
 
+/// A solve has no folder, so its trace goes to the working directory, and replaces nothing there.
+Path unused_trace_path(const Communicator& world) {
+  std::string name = "trace.json";
+  for (int n = 2; world.is_root() && std::filesystem::exists(name); ++n) {
+    name = fmt::format("trace-{}.json", n);
+  }
+  return world.broadcast(name);
+}
+
 }  // namespace
 
 ExitCode solve_command(const Communicator& world, const SolveFlags& flags) {
@@ -49,6 +58,7 @@ ExitCode solve_command(const Communicator& world, const SolveFlags& flags) {
     std::fputs(summarize(workplace, *simulation, outcome).to_json().c_str(), stdout);
     std::fflush(stdout);
   }
+  if (machine.is_tracing()) machine.write_trace(unused_trace_path(world));
   return outcome.code;
 }
 

@@ -4,7 +4,8 @@ add_library(sparsec_settings INTERFACE)
 target_include_directories(sparsec_settings INTERFACE
   "${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(sparsec_settings INTERFACE
-  SPARSEC_HAS_CUDA=$<BOOL:${SPARSEC_HAS_CUDA}>)
+  SPARSEC_HAS_CUDA=$<BOOL:${SPARSEC_HAS_CUDA}>
+  SPARSEC_HAS_OPENCL=$<BOOL:${SPARSEC_HAS_OPENCL}>)
 target_compile_options(sparsec_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;$<$<BOOL:${SPARSEC_WERROR}>:-Werror>>"

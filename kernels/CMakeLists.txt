@@ -6,6 +6,7 @@ sparsec_layer(kernels
     gravity/direct_cpu.cpp
     gravity/tile_pair_cpu.cpp
     preconditioners/substitute_cpu.cpp
+    primitives/layout_cpu.cpp
     primitives/scan_cpu.cpp
     primitives/sort_cpu.cpp
     sparse/bcsr_cpu.cpp
@@ -63,6 +64,7 @@ if(SPARSEC_HAS_CUDA)
     gravity/probe.cu
     preconditioners/substitute.cu
     primitives/cub.cu
+    primitives/layout.cu
     sparse/bcsr.cu
     sparse/csr.cu
     sparse/slices.cu

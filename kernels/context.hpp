@@ -48,4 +48,7 @@ struct Cuda {
   unsigned* ticket;
 };
 
+/// Defined in kernels/opencl/context.hpp, for the few kernels that have such a body.
+struct OpenCl;
+
 }  // namespace sparsec::kernels

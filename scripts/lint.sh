@@ -49,6 +49,7 @@ skipped=()
 if ! grep -q cuda_device.cpp build-lint/compile_commands.json; then
   skipped=(':!*cuda_device.cpp' ':!*cusparse*')
 fi
+grep -q starpu_bench.cpp build-lint/compile_commands.json || skipped+=(':!*starpu*')
 # shellcheck disable=SC2016 # the inner shell expands $1
 files "${@:-*.cpp}" "${skipped[@]}" | xargs -0 -n 1 -P "$cores" bash -c 'tidy "$1"' tidy
 echo "lint: clean"

@@ -65,27 +65,4 @@ void FindOwners::run(const Backend& backend, Views v) const {
       });
 }
 
-void PackMigrants::run(const Backend& backend, Views v) const {
-  for_each(
-      backend, v.migrants.size(), SPARSEC_LAMBDA(std::size_t k) {
-        const LocalIndex i = v.order[v.order.size() - v.migrants.size() + k];
-        const auto& p = v.particles;
-        v.migrants[k] = {p.bodies[i], p.fields[i], p.velocities[i], p.ids[i], p.labels[i]};
-      });
-}
-
-void UnpackMigrants::run(const Backend& backend, Views v) const {
-  for_each(
-      backend, v.migrants.size(), SPARSEC_LAMBDA(std::size_t k) {
-        const auto& p = v.particles;
-        const std::size_t i = p.ids.size() - v.migrants.size() + k;
-        const Migrant& migrant = v.migrants[k];
-        p.bodies[i] = migrant.body;
-        p.fields[i] = migrant.field;
-        p.velocities[i] = migrant.velocity;
-        p.ids[i] = migrant.id;
-        p.labels[i] = migrant.label;
-      });
-}
-
 }  // namespace sparsec::kernels

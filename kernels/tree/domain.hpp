@@ -1,4 +1,4 @@
-// Sharing out the curve among the ranks by counted work, and moving particles to their owners.
+// Sharing out the curve among the ranks by counted work.
 #pragma once
 
 #include "kernels/tree/curve.hpp"
@@ -66,48 +66,6 @@ struct FindOwners {
     In<DeepKey> cuts;  ///< where each rank after the first begins
     In<Body> bodies;
     Out<std::uint64_t> keys;
-  };
-  void run(const Cpu& backend, Views v) const;
-  void run(const Cuda& backend, Views v) const;
-};
-
-struct Migrant {
-  Body body;
-  Field field;
-  Vec3 velocity;
-  std::uint64_t id;
-  Label label;
-};
-
-template <template <class> class View>
-struct ParticleViews {
-  View<Body> bodies;
-  View<Field> fields;
-  View<Vec3> velocities;
-  View<std::uint64_t> ids;
-  View<Label> labels;
-};
-
-/// Takes the particles at the end of `order`.
-struct PackMigrants {
-  static constexpr const char* name = "pack migrants";
-
-  struct Views {
-    In<LocalIndex> order;
-    ParticleViews<In> particles;
-    Out<Migrant> migrants;
-  };
-  void run(const Cpu& backend, Views v) const;
-  void run(const Cuda& backend, Views v) const;
-};
-
-/// Fills the end of the particles' arrays.
-struct UnpackMigrants {
-  static constexpr const char* name = "unpack migrants";
-
-  struct Views {
-    In<Migrant> migrants;
-    ParticleViews<Out> particles;
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;

@@ -29,14 +29,6 @@ void PackRows<T>::run(const Backend& backend, Views v) const {
 }
 
 template <class T>
-void UnpackRows<T>::run(const Backend& backend, Views v) const {
-  const auto unpack = SPARSEC_LAMBDA(std::size_t k, Share share) {
-    for (const std::size_t i : share) v.target[k][i] = v.packed[i * v.target.count() + k];
-  };
-  for_each_share(backend, v.target.count(), v.target.length(), unpack);
-}
-
-template <class T>
 void AddRows<T>::run(const Backend& backend, Views v) const {
   const auto add = SPARSEC_LAMBDA(std::size_t k, Share share) {
     double form = 0;
@@ -57,7 +49,6 @@ void AddRows<T>::run(const Backend& backend, Views v) const {
   template struct GatherRows<T>;  \
   template struct ScatterRows<T>; \
   template struct PackRows<T>;    \
-  template struct UnpackRows<T>;  \
   template struct AddRows<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 

@@ -47,18 +47,6 @@ struct PackRows {
   void run(const Cuda& backend, Views v) const;
 };
 
-template <class T>
-struct UnpackRows {
-  static constexpr const char* name = "unpack rows";
-
-  struct Views {
-    In<T> packed;
-    VectorsOut<T> target;
-  };
-  void run(const Cpu& backend, Views v) const;
-  void run(const Cuda& backend, Views v) const;
-};
-
 /// Completes a product: y[k][rows[i]] += part[k][i], and form[k] grows as Re(x[k]^H y[k]) does.
 template <class T>
 struct AddRows {

@@ -1,6 +1,7 @@
 #include "comm/communicator.hpp"
 
 #include <climits>
+#include <cstring>
 #include <stdexcept>
 
 namespace sparsec {
@@ -36,7 +37,13 @@ Communicator Communicator::node() const {
 
 void Communicator::gather_bytes(std::span<const std::byte> mine, void* all) const {
   const int count = as_count(mine.size());
-  if (count > 0) MPI_Allgather(mine.data(), count, MPI_BYTE, all, count, MPI_BYTE, handle_);
+  if (count == 0) return;
+  if (size_ == 1) {
+    std::memcpy(all, mine.data(), mine.size());
+    return;
+  }
+  const auto span = waiting("MPI gather");
+  MPI_Allgather(mine.data(), count, MPI_BYTE, all, count, MPI_BYTE, handle_);
 }
 
 void Communicator::gather_list_bytes(const void* mine, void* all, const Partition& lists,
@@ -48,11 +55,13 @@ void Communicator::gather_list_bytes(const void* mine, void* all, const Partitio
     counts.push_back(as_count(lists.count(rank) * element_bytes));
     starts.push_back(as_count(lists.begin(rank) * element_bytes));
   }
+  const auto span = waiting("MPI gather");
   MPI_Allgatherv(mine, counts[rank_], MPI_BYTE, all, counts.data(), starts.data(), MPI_BYTE,
                  handle_);
 }
 
 std::string Communicator::broadcast(std::string text, int from) const {
+  const auto span = waiting("MPI broadcast");
   int length = as_count(text.size());
   MPI_Bcast(&length, 1, MPI_INT, from, handle_);
   text.resize(length);

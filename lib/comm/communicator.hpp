@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "comm/partition.hpp"
 #include "core/error.hpp"
+#include "runtime/profile.hpp"
 
 namespace sparsec {
 
@@ -28,6 +30,12 @@ class Communicator {
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
   MPI_Comm handle() const { return handle_; }
+
+  /// Takes the time that this rank waits for others. A queue may share it.
+  const std::shared_ptr<Profile>& profile() const { return profile_; }
+  ScopedSpan waiting(const char* name) const {
+    return {*profile_, name, Lane::Kind::host, size_ > 1 ? &profile_->seconds_waiting : nullptr};
+  }
 
   /// The ranks that share this one's memory.
   Communicator node() const;
@@ -127,6 +135,7 @@ class Communicator {
   MPI_Comm handle_;
   int rank_ = 0;
   int size_ = 1;
+  std::shared_ptr<Profile> profile_ = std::make_shared<Profile>();
 };
 
 }  // namespace sparsec

@@ -33,13 +33,6 @@ Received<T> exchange(const Communicator& comm, std::span<const T> records,
   return {std::move(received), incoming};
 }
 
-/// Rows in memory that the caller owns. Rank r's begin at starts[r]; the last start is their total.
-template <class T>
-struct RowsByRank {
-  std::span<T> elements;
-  std::span<const LocalIndex> starts;
-};
-
 /// The starts of the rows that this rank will receive, given those of the rows that it will send.
 inline std::vector<LocalIndex> exchange_starts(const Communicator& comm,
                                                std::span<const LocalIndex> outgoing) {
@@ -50,20 +43,6 @@ inline std::vector<LocalIndex> exchange_starts(const Communicator& comm,
     incoming.push_back(incoming.back() + count);
   }
   return incoming;
-}
-
-/// Starts an exchange of rows of `width` elements, and does not wait for it.
-template <class T>
-void start_exchange(Transfers& transfers, RowsByRank<const T> out, RowsByRank<T> in,
-                    std::size_t width = 1) {
-  const auto part = [&](const auto& rows, int rank) {
-    return rows.elements.subspan(rows.starts[rank] * width,
-                                 (rows.starts[rank + 1] - rows.starts[rank]) * width);
-  };
-  for (int rank = 0; rank + 1 < std::ssize(out.starts); ++rank) {
-    transfers.receive(rank, part(in, rank));
-    transfers.send(rank, part(out, rank));
-  }
 }
 
 /// Sends each record to the rank destination(record). They arrive by sender, and in the order sent.

@@ -5,11 +5,10 @@
 namespace sparsec {
 namespace {
 
-std::vector<HaloPlan::Neighbour> neighbours_in(const Partition& parts, int ranks) {
-  std::vector<HaloPlan::Neighbour> neighbours;
+std::vector<Portion> neighbours_in(const Partition& parts, int ranks) {
+  std::vector<Portion> neighbours;
   for (int rank = 0; rank < ranks; ++rank) {
-    if (parts.count(rank) == 0) continue;
-    neighbours.push_back({rank, static_cast<std::size_t>(parts.begin(rank)), parts.count(rank)});
+    if (parts.count(rank) > 0) neighbours.push_back({rank, parts.count(rank)});
   }
   return neighbours;
 }

@@ -1,40 +1,33 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "comm/communicator.hpp"
-#include "comm/transfers.hpp"
+#include "comm/courier.hpp"
 #include "kernels/vector/rows.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/vectors.hpp"
+#include "runtime/records.hpp"
 
 namespace sparsec {
 
 /// Who sends which of its elements to whom, so that each rank gets the remote ones that it needs.
 struct HaloPlan {
-  struct Neighbour {
-    int rank;
-    std::size_t first;
-    std::size_t count;
-  };
-
   /// `needed` lists indices that other ranks own, in rising order. The halo has the same order.
   HaloPlan(const Communicator& comm, const Partition& partition,
            std::span<const GlobalIndex> needed);
 
   /// Starts the messages, for records of `width` elements.
   template <class T>
-  void post(Transfers& transfers, std::span<const T> outgoing, std::span<T> incoming,
+  void post(Courier& courier, const Buffer<T>& outgoing, Buffer<T>& incoming,
             std::size_t width) const {
-    for (const auto& from : senders)
-      transfers.receive(from.rank, incoming.subspan(from.first * width, from.count * width));
-    for (const auto& to : receivers)
-      transfers.send(to.rank, outgoing.subspan(to.first * width, to.count * width));
+    courier.receive(incoming, senders, width);
+    courier.send(outgoing, receivers, width);
   }
 
-  std::vector<Neighbour> senders;    ///< parts of the halo
-  std::vector<Neighbour> receivers;  ///< parts of `exported`
+  std::vector<Portion> senders;    ///< of the halo
+  std::vector<Portion> receivers;  ///< of `exported`
   std::vector<LocalIndex> exported;
 };
 
@@ -47,7 +40,7 @@ class HaloExchange {
                std::span<const GlobalIndex> needed)
       : queue_(&queue),
         plan_(comm, partition, needed),
-        transfers_(comm, Channel::halo),
+        courier_(comm, queue, Channel::halo),
         halo_(needed.size(), 1) {
     queue.assign(exported_, plan_.exported);
   }
@@ -61,40 +54,32 @@ class HaloExchange {
       return;
     }
     const std::size_t count = owned.count();
-    if (halo_.count() != count) halo_ = Vectors<T>(halo_.length(), count);
+    if (halo_.count() != count) make_room(count);
     outbox_.resize(exported_.size() * count);
-    inbox_.resize(halo_.length() * count);
-    Buffer<T>& inbox = count == 1 ? halo_.buffer() : inbox_;
-
     queue_->submit(kernels::PackRows<T>{}, read(exported_), read(owned), write(outbox_));
-    if (queue_->has_device()) {
-      queue_->prefetch(outbox_);
-      submit_local_work();  // returns at once, and keeps the GPU busy during the waits below
-      post_messages(inbox, count);
-    } else {
-      post_messages(inbox, count);
-      const Queue::Polling polling(*queue_, [this] { transfers_.poll(); });
-      submit_local_work();
-    }
-    transfers_.wait();
-    if (count > 1) queue_->submit(kernels::UnpackRows<T>{}, read(inbox_), write(halo_));
+    plan_.post(courier_, outbox_, count == 1 ? halo_.buffer() : halo_rows_, count);
+    courier_.finish_during(submit_local_work);
   }
 
   const Vectors<T>& halo() const { return halo_; }
 
  private:
-  void post_messages(Buffer<T>& inbox, std::size_t count) {
-    const std::span<T> incoming = queue_->on_host(write(inbox));
-    plan_.post(transfers_, queue_->fetch(outbox_), incoming, count);
+  void make_room(std::size_t count) {
+    layouts_.reset();
+    halo_ = Vectors<T>(halo_.length(), count);
+    if (count == 1) return;
+    halo_rows_ = Buffer<T>(halo_.length() * count);
+    layouts_.emplace(halo_rows_, halo_);
   }
 
   Queue* queue_;
   HaloPlan plan_;
-  Transfers transfers_;
+  Courier courier_;
   Buffer<LocalIndex> exported_;
   Buffer<T> outbox_;
-  Buffer<T> inbox_;
   Vectors<T> halo_;
+  Buffer<T> halo_rows_;  ///< the halo as it arrives, if it is several vectors
+  std::optional<Records> layouts_;
 };
 
 }  // namespace sparsec

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace sparsec {
 /// Keeps apart the messages of transfers that are under way at the same time.
 enum class Channel { exchange, halo, ring, ring_return };
 
+const char* name_of(Channel channel);
+
 /// Messages in flight between pairs of ranks. Both sides must know a message's length, and its
 /// memory must stay put until `wait` returns. An empty message is not sent.
 class Transfers {
@@ -22,7 +25,7 @@ class Transfers {
 
   Transfers(const Communicator& comm, Channel channel,
             std::size_t piece_bytes = default_piece_bytes)
-      : comm_(comm.handle()), tag_(static_cast<int>(channel)), piece_bytes_(piece_bytes) {}
+      : comm_(&comm), channel_(channel), piece_bytes_(piece_bytes) {}
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
@@ -41,14 +44,28 @@ class Transfers {
   void poll();
   void wait();
 
+  /// Some of the requests made since the last `wait()`, which are numbered from 0.
+  struct Range {
+    std::size_t first;
+    std::size_t end;
+  };
+  std::size_t request_count() const { return requests_.size(); }
+  bool test(Range range);
+  void wait(Range range);
+
  private:
   void send_bytes(int to, std::span<const std::byte> message);
   void receive_bytes(int from, std::span<std::byte> message);
 
-  MPI_Comm comm_;
-  int tag_;
+  MPI_Request* new_request(std::size_t bytes);
+  /// Ends the span in the trace that began with the first request.
+  void land();
+
+  const Communicator* comm_;
+  Channel channel_;
   std::size_t piece_bytes_;
   std::vector<MPI_Request> requests_;
+  std::optional<Span> flight_;
 };
 
 /// What each rank will send to this one, given what this one will send to each.

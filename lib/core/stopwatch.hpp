@@ -4,13 +4,17 @@
 
 namespace sparsec {
 
+/// A steady clock, which all processes of a node share.
+inline double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  double seconds() const { return seconds_now() - start_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  double start_ = seconds_now();
 };
 
 /// Adds its own lifetime to a running total of seconds.

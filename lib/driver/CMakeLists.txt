@@ -26,6 +26,8 @@ sparsec_layer(driver
     step_loop.cpp
     stop_conditions.cpp
     summary.cpp
+    trace_file.cpp
+    usage.cpp
   ON sparsec_sparse sparsec_nbody
   USES tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
 

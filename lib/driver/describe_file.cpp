@@ -95,7 +95,7 @@ void describe_table(const Communicator& comm, const Path& path, Log& log) {
   Vec3 moment{};
   std::array<GlobalIndex, particle_types> counts{};
   for (const Particle& particle : particles) {
-    ++counts[particle.type];
+    ++counts[particle.label.type];
     mass += particle.mass;
     kinetic_energy += particle.mass * dot(particle.velocity, particle.velocity) / 2;
     moment += particle.mass * particle.position;
@@ -106,7 +106,7 @@ void describe_table(const Communicator& comm, const Path& path, Log& log) {
   log.info("particle table with {}", counted(total, "particle"));
   comm.reduce_each(std::span<GlobalIndex>(counts));
   for (int type = 0; type < particle_types; ++type) {
-    if (counts[type] == 0 || counts[Particle().type] == total) continue;
+    if (counts[type] == 0 || counts[Particle().label.type] == total) continue;
     log.info("  type {}: {}", type, counted(counts[type], "particle"));
   }
   log.info("  total mass {:.9g}, kinetic energy {:.9g}", mass, comm.sum(kinetic_energy));

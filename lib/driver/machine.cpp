@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "comm/cuda_aware.hpp"
 #include "core/text.hpp"
 #include "kernels/gravity/tile_pair.hpp"
 
@@ -39,14 +40,16 @@ Machine::Machine(const Communicator& comm, Settings& settings, Log& log)
       threads_(thread_count(settings, resources_)) {
   omp_set_num_threads(threads_);  // for the loops that prepare a problem, before there is a queue
   settings.resolve("run.threads", std::int64_t{comm.max(threads_)});
+  if (settings.get<bool>("run.trace")) trace_file_.emplace(comm);
 }
 
 Queue& Machine::open_queue(bool problem_is_tiny) {
   std::string name = fmt::format("the CPU ({})", kernels::simd_name());
-  queue_ = std::make_unique<Queue>(threads_, open_device(problem_is_tiny, name));
+  queue_ = std::make_unique<Queue>(threads_, open_device(problem_is_tiny, name), comm_->profile());
   settings_->resolve("run.device", queue_->has_device() ? "cuda" : "cpu");
   log_->info("running on {}: {} with {}{}", name, counted(comm_->size(), "rank"),
              counted(threads_, "thread"), comm_->size() > 1 ? " each" : "");
+  queue_->options = queue_options();
 
   const bool wants_cores = !queue_->has_device() && !problem_is_tiny;
   resources_.bind(threads_, wants_cores);
@@ -84,6 +87,42 @@ std::shared_ptr<Device> Machine::open_device(bool problem_is_tiny, std::string& 
     device = open_gpu(index);
   });
   return device;
+}
+
+Queue::Options Machine::queue_options() const {
+  Queue::Options options{
+      .serial = settings_->get<bool>("run.serial_tasks"),
+      .message_memory = hands_device_memory_to_mpi() ? Memory::device : Memory::host};
+  if (queue_->worker() != Worker::opencl) return options;
+  options.on_fallback = [log = log_](const char* task) {
+    log->note("tasks that have no OpenCL body run on the CPU; the first is \"{}\"", task);
+  };
+  return options;
+}
+
+bool Machine::hands_device_memory_to_mpi() const {
+  constexpr std::string_view key = "run.gpu_messages";
+  if (queue_->worker() != Worker::cuda || comm_->size() == 1) return false;
+  const bool is_aware = !settings_->is(key, "pinned") && !comm_->any(!mpi_is_cuda_aware());
+  const bool is_direct = is_aware || settings_->is(key, "direct");
+  if (is_direct && !is_aware) {
+    log_->note("this MPI does not say that it is CUDA-aware; if it crashes, set {} = \"pinned\"",
+               key);
+  }
+  log_->info("messages between GPUs go {}",
+             is_direct ? "straight through CUDA-aware MPI" : "through pinned host memory");
+  return is_direct;
+}
+
+void Machine::write_trace(const Path& path) {
+  const std::optional<Trace>& trace = queue_->profile().trace();
+  if (!trace_file_ || !trace) return;
+  const std::int64_t left_out = trace_file_->write(path, *trace, resources_.host());
+  log_->info("the trace is in {}; open it at ui.perfetto.dev", path.string());
+  if (left_out > 0) {
+    log_->note("the trace has the start and the end of the run, and leaves out {} between them",
+               counted(left_out, "span"));
+  }
 }
 
 double Machine::root_memory() const {

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "comm/resources.hpp"
 #include "core/log.hpp"
 #include "driver/config/settings.hpp"
+#include "driver/trace_file.hpp"
+#include "driver/usage.hpp"
 #include "runtime/queue.hpp"
 
 namespace sparsec {
@@ -28,7 +31,17 @@ class Machine {
   /// Refuses a problem that needs more per rank than there is. `key` is what made it so large.
   void require_memory(double bytes_per_rank, std::string_view key) const;
 
+  /// Finds where the time has gone. All ranks call this, and `write_trace`.
+  void take_stock(double seconds) { usage_.emplace(*comm_, *queue_, seconds); }
+  const std::optional<Usage>& usage() const { return usage_; }
+
+  bool is_tracing() const { return trace_file_.has_value(); }
+  /// If the settings ask for one.
+  void write_trace(const Path& path);
+
  private:
+  Queue::Options queue_options() const;
+  bool hands_device_memory_to_mpi() const;
   std::shared_ptr<Device> open_device(bool problem_is_tiny, std::string& name) const;
 
   const Communicator* comm_;
@@ -37,6 +50,8 @@ class Machine {
   Resources resources_;
   int threads_;
   std::unique_ptr<Queue> queue_;
+  std::optional<TraceFile> trace_file_;
+  std::optional<Usage> usage_;
 };
 
 }  // namespace sparsec

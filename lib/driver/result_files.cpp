@@ -14,7 +14,7 @@ bool is_result(const std::string& name) {
                          name.starts_with("checkpoint_")) &&
                         name.ends_with(".hdf5");
   return numbered || name == "resolved.toml" || name == "summary.json" ||
-         name == "diagnostics.csv" || name == "solution.hdf5";
+         name == "diagnostics.csv" || name == "solution.hdf5" || name == "trace.json";
 }
 
 }  // namespace

@@ -136,6 +136,7 @@ Summary summarize(const Workplace& workplace, const Simulation& simulation,
   summary.set("seconds/setup", workplace.seconds->setup);
   summary.set("seconds/output", workplace.seconds->output);
   summary.set("seconds/total", workplace.seconds->total.seconds());
+  if (const auto& usage = workplace.machine->usage()) usage->summarize(summary);
   return summary;
 }
 

@@ -30,7 +30,8 @@ struct Decision {
 class StepLoop {
  public:
   StepLoop(const Workplace& workplace, Simulation& simulation, RunFolder* folder)
-      : comm_(workplace.comm),
+      : workplace_(&workplace),
+        comm_(workplace.comm),
         simulation_(&simulation),
         folder_(folder),
         diagnostics_(workplace.settings->get<std::int64_t>("output.diagnostics_steps")),
@@ -44,8 +45,10 @@ class StepLoop {
   Outcome run() try {
     if (folder_ == nullptr || !folder_->is_resumed()) simulation_->add_first_row(diagnostics_);
     const Stop stop = run_batches();
+    const auto span = phase("finish");
     if (folder_ == nullptr) {
       Outcome result = simulation_->finish(diagnostics_);
+      measure_usage();
       if (stop == Stop::none || result.code == ExitCode::complete) return result;
       return {"stopped", outcome_of(stop).reason, result.code};
     }
@@ -54,6 +57,7 @@ class StepLoop {
     if (stop != Stop::none) simulation_->take_stock();
     Outcome outcome = stop == Stop::none ? simulation_->finish(diagnostics_) : outcome_of(stop);
     folder_->append_rows(diagnostics_);
+    measure_usage();
     folder_->write_summary(outcome);
     return outcome;
   } catch (const std::exception&) {
@@ -62,9 +66,13 @@ class StepLoop {
   }
 
  private:
+  ScopedSpan phase(const char* name) const { return {*comm_->profile(), name, Lane::Kind::phases}; }
+
+  void measure_usage() { workplace_->machine->take_stock(workplace_->seconds->total.seconds()); }
+
   Stop run_batches() {
     while (true) {
-      simulation_->write_due_output();
+      write_due_output();
       if (simulation_->done()) return Stop::none;
       const Decision decision = comm_->reduce(propose(), Decision::combine);
       if (decision.stop != Stop::none) return decision.stop;
@@ -87,7 +95,13 @@ class StepLoop {
             due && steps_done_ > 0, since_append_.seconds() >= seconds_between_appends, batch};
   }
 
+  void write_due_output() {
+    const auto span = phase("output");
+    simulation_->write_due_output();
+  }
+
   void advance(std::int64_t batch) {
+    const auto span = phase("steps");
     const Stopwatch stopwatch;
     const std::int64_t steps = simulation_->advance(batch, diagnostics_);
     steps_done_ += steps;
@@ -108,6 +122,7 @@ class StepLoop {
   }
 
   void checkpoint() {
+    const auto span = phase("checkpoint");
     const Stopwatch stopwatch;
     folder_->write_checkpoint(diagnostics_);
     folder_->write_summary({"running", ""});
@@ -115,6 +130,7 @@ class StepLoop {
     since_checkpoint_ = {};
   }
 
+  const Workplace* workplace_;
   const Communicator* comm_;
   Simulation* simulation_;
   RunFolder* folder_;
@@ -137,6 +153,7 @@ class StepLoop {
 Outcome run_steps(const Workplace& workplace, Simulation& simulation, RunFolder* folder) {
   Outcome outcome = StepLoop(workplace, simulation, folder).run();
   Log& log = *workplace.log;
+  if (const auto& usage = workplace.machine->usage()) usage->report(log);
   const std::string took = format_duration(workplace.seconds->total.seconds());
   if (outcome.status == "not_converged") {
     log.info("ended after {}: {}", took, simulation.describe());

@@ -87,8 +87,8 @@ std::optional<std::string> find_coincidence(const Communicator& comm,
     std::uint64_t id;
   };
   std::vector<Placed> sorted;
-  for (const auto& [id, mass, r, velocity, type] : particles) {
-    if (law.softenings[type] == 0) sorted.push_back({{r.x, r.y, r.z}, id});
+  for (const auto& [id, r, mass, velocity, label] : particles) {
+    if (law.softenings[label.type] == 0) sorted.push_back({{r.x, r.y, r.z}, id});
   }
   sorted = sort_across_ranks(comm, std::move(sorted), &Placed::place);
 

@@ -1,55 +1,65 @@
 #include "nbody/particles.hpp"
 
 #include "kernels/primitives/elements.hpp"
+#include "runtime/records.hpp"
 
 namespace sparsec {
+namespace {
 
-Particles::Particles(Queue& queue, std::span<const Particle> particles) {
-  resize(particles.size());
-  const auto id_view = queue.on_host(write(ids));
-  const auto label_view = queue.on_host(write(labels));
-  const auto body_view = queue.on_host(write(bodies));
-  const auto velocity_view = queue.on_host(write(velocities));
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    id_view[i] = particles[i].id;
-    label_view[i] = {.type = particles[i].type};
-    body_view[i] = {particles[i].position, particles[i].mass};
-    velocity_view[i] = particles[i].velocity;
-  }
-  queue.submit(kernels::Clear<Field>{}, write(fields));
-  queue.set(fault, kernels::Fault{});
+template <class Action>
+void for_each_array(const ParticleArrays& from, ParticleArrays& to, const Action& action) {
+  action(from.bodies, to.bodies);
+  action(from.fields, to.fields);
+  action(from.labels, to.labels);
+  action(from.velocities, to.velocities);
+  action(from.ids, to.ids);
 }
 
-void Particles::resize(std::size_t count) {
-  ids.resize(count);
-  labels.resize(count);
-  bodies.resize(count);
-  velocities.resize(count);
-  fields.resize(count);
+}  // namespace
+
+void ParticleArrays::resize(std::size_t count) {
+  for_each_array(*this, *this, [&](const auto& /*same*/, auto& array) { array.resize(count); });
+}
+
+void ParticleArrays::pick(Queue& queue, const ParticleArrays& from,
+                          const Buffer<LocalIndex>& indices) {
+  for_each_array(from, *this, [&]<class T>(const Buffer<T>& source, Buffer<T>& target) {
+    queue.submit(kernels::Gather<T>{}, read(indices), read(source), write(target));
+  });
+}
+
+void ParticleArrays::rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra) {
+  // One array at a time, so that each can take the memory of the one before.
+  for_each_array(*this, *this, [&]<class T>(const Buffer<T>& source, Buffer<T>& target) {
+    Buffer<T> gathered(order.size() + extra);
+    queue.submit(kernels::Gather<T>{}, read(order), read(source), write(gathered));
+    target = std::move(gathered);
+  });
+}
+
+void ParticleArrays::put_last(Queue& queue, const ParticleArrays& from) {
+  for_each_array(from, *this, [&]<class T>(const Buffer<T>& source, Buffer<T>& target) {
+    queue.submit(kernels::CopyToEnd<T>{}, read(source), read_write(target));
+  });
+}
+
+Particles::Particles(Queue& queue, std::span<const Particle> particles)
+    : ParticleArrays(particles.size()) {
+  static_assert(offsetof(Particle, mass) - offsetof(Particle, position) == offsetof(Body, mass));
+  Buffer<Particle> rows = buffer_over(particles);
+  Records layouts(rows, ids, bodies, velocities, labels);
+  queue.convert(layouts);
+  queue.submit(kernels::Clear<Field>{}, write(fields));
+  queue.set(fault, kernels::Fault{});
 }
 
 Particles Particles::clone(Queue& queue) const {
   Particles copy(queue, {});
   copy.resize(size());
-  queue.submit(kernels::Copy<std::uint64_t>{}, read(ids), write(copy.ids));
-  queue.submit(kernels::Copy<Label>{}, read(labels), write(copy.labels));
-  queue.submit(kernels::Copy<Body>{}, read(bodies), write(copy.bodies));
-  queue.submit(kernels::Copy<Vec3>{}, read(velocities), write(copy.velocities));
-  queue.submit(kernels::Copy<Field>{}, read(fields), write(copy.fields));
+  for_each_array(*this, copy, [&]<class T>(const Buffer<T>& source, Buffer<T>& target) {
+    queue.submit(kernels::Copy<T>{}, read(source), write(target));
+  });
   return copy;
-}
-
-void Particles::rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra) {
-  const auto gather = [&]<class T>(Buffer<T>& values) {
-    Buffer<T> gathered(order.size() + extra);
-    queue.submit(kernels::Gather<T>{}, read(order), read(values), write(gathered));
-    values = std::move(gathered);
-  };
-  gather(bodies);
-  gather(fields);
-  gather(labels);
-  gather(velocities);
-  gather(ids);
 }
 
 void Particles::archive_fields(const Communicator& comm, Archive& archive) {

@@ -14,39 +14,53 @@ namespace sparsec {
 /// One particle, as readers and models make it.
 struct Particle {
   std::uint64_t id;
-  double mass;
   Vec3 position;
+  double mass;
   Vec3 velocity;
-  std::uint8_t type = 1;
+  Label label{.type = 1};
 };
 
-/// One rank's particles. Gravity may reorder them, and move them between ranks.
-struct Particles {
+/// All that each of some particles has.
+struct ParticleArrays {
   Buffer<std::uint64_t> ids;
   Buffer<Label> labels;
   Buffer<Body> bodies;
   Buffer<Vec3> velocities;
   Buffer<Field> fields;
+
+  static constexpr std::size_t bytes_each =
+      sizeof(std::uint64_t) + sizeof(Label) + sizeof(Body) + sizeof(Vec3) + sizeof(Field);
+
+  explicit ParticleArrays(std::size_t count) { resize(count); }
+
+  std::size_t size() const { return ids.size(); }
+  void resize(std::size_t count);
+
+  /// Sets these to the listed particles of another set.
+  void pick(Queue& queue, const ParticleArrays& from, const Buffer<LocalIndex>& indices);
+
+  /// Keeps these particles in this order, followed by room for `extra` more.
+  void rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra = 0);
+
+  /// Fills that room.
+  void put_last(Queue& queue, const ParticleArrays& from);
+};
+
+/// One rank's particles. Gravity may reorder them, and move them between ranks.
+struct Particles : ParticleArrays {
   Buffer<kernels::Fault> fault;
 
   /// The fields are zero until gravity fills them.
   Particles(Queue& queue, std::span<const Particle> particles);
 
-  std::size_t size() const { return ids.size(); }
-
   /// A copy that can be advanced on its own.
   Particles clone(Queue& queue) const;
-
-  /// Keeps these particles in this order, followed by room for `extra` more.
-  void rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra = 0);
 
   /// Restoring splits them as they were, or evenly over another number of ranks. The fields are
   /// left to gravity.
   void archive_fields(const Communicator& comm, Archive& archive);
 
  private:
-  void resize(std::size_t count);
-
   std::vector<GlobalIndex> archived_split_;
 };
 

@@ -9,34 +9,9 @@
 #include <tuple>
 #include <type_traits>
 
-#include "runtime/pool.hpp"
+#include "runtime/storage.hpp"
 
 namespace sparsec {
-
-/// A buffer without its element type. It has at most one copy per memory, and all the valid ones
-/// hold the same bytes.
-struct Storage : std::enable_shared_from_this<Storage> {
-  struct Copy {
-    Pool::Lease block;
-    bool valid = false;
-  };
-
-  std::size_t bytes = 0;
-  std::size_t resizes = 0;
-  std::array<Copy, 2> copies;
-
-  Copy& in(Memory memory) { return copies[static_cast<std::size_t>(memory)]; }
-
-  void resize(std::size_t new_bytes) {
-    if (new_bytes == bytes) return;
-    for (Copy& copy : copies) {
-      if (new_bytes > bytes) copy.valid = false;
-      if (copy.block && new_bytes > copy.block->bytes) copy.block.reset();
-    }
-    bytes = new_bytes;
-    ++resizes;
-  }
-};
 
 /// An array for tasks. Memory is taken where and when a task first needs it, and a new buffer must
 /// be written before it is read. A buffer is used with one queue only.
@@ -47,6 +22,7 @@ class Buffer {
  public:
   Buffer() : Buffer(0) {}
   explicit Buffer(std::size_t size) : storage_(std::make_shared<Storage>()) { resize(size); }
+  explicit Buffer(std::shared_ptr<Storage> storage) : storage_(std::move(storage)) {}
   Buffer(Buffer&&) noexcept = default;
   Buffer& operator=(Buffer&&) noexcept = default;
 
@@ -57,11 +33,7 @@ class Buffer {
   void resize(std::size_t size) { storage_->resize(size * sizeof(T)); }
 
   /// A second owner of the same elements.
-  Buffer share() const {
-    Buffer other;
-    other.storage_ = storage_;
-    return other;
-  }
+  Buffer share() const { return Buffer(storage_); }
 
   Storage& storage() const { return *storage_; }
 
@@ -69,11 +41,16 @@ class Buffer {
   std::shared_ptr<Storage> storage_;
 };
 
-struct Access {
-  Storage* storage;
-  bool reads;
-  bool writes;
-};
+/// A buffer of these elements that is only to be read. It makes no copy, so they must outlive it,
+/// unless it is settled on a device.
+template <class T>
+Buffer<T> buffer_over(std::span<const T> elements) {
+  Buffer<T> buffer(elements.size());
+  Storage::Copy& copy = buffer.storage().in(Memory::host);
+  copy.block = Pool::Lease(new Block{const_cast<T*>(elements.data()), elements.size_bytes()});
+  copy.valid.set(true);
+  return buffer;
+}
 
 /// One buffer of a task. T is const if the task only reads it.
 template <class T>

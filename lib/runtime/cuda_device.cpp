@@ -1,11 +1,14 @@
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <type_traits>
 
 #include "core/error.hpp"
+#include "core/stopwatch.hpp"
 #include "runtime/device.hpp"
+#include "runtime/task.hpp"
 
 namespace sparsec {
 namespace {
@@ -27,11 +30,32 @@ template <class Handle, auto Destroy>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
 using StreamOwner = Owner<cudaStream_t, cudaStreamDestroy>;
-using Streams = std::array<StreamOwner, stream_count>;
+using EventOwner = Owner<cudaEvent_t, cudaEventDestroy>;
+using CudaStreams = std::array<StreamOwner, stream_count>;
+
+StreamOwner make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return StreamOwner(stream);
+}
+
+EventOwner make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  return EventOwner(event);
+}
+
+void wait_for(cudaEvent_t event) { check(cudaEventSynchronize(event), "work on the GPU"); }
+
+double seconds_between(const EventOwner& first, const EventOwner& second) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, first.get(), second.get()), "reading a timer");
+  return 1e-3 * milliseconds;
+}
 
 class CudaGraph final : public Device::Graph {
  public:
-  CudaGraph(cudaGraph_t graph, const Streams& streams) : streams_(&streams) {
+  CudaGraph(cudaGraph_t graph, const CudaStreams& streams) : streams_(&streams) {
     cudaGraphExec_t executable = nullptr;
     check(cudaGraphInstantiate(&executable, graph, 0), "building a graph");
     executable_.reset(executable);
@@ -42,7 +66,7 @@ class CudaGraph final : public Device::Graph {
   }
 
  private:
-  const Streams* streams_;
+  const CudaStreams* streams_;
   Owner<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
 };
 
@@ -52,17 +76,13 @@ class CudaDevice final : public Device {
     check(cudaSetDevice(index), "opening the GPU");
     check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, index),
           "opening the GPU");
-    for (StreamOwner& owner : streams_) {
-      cudaStream_t stream = nullptr;
-      check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-      owner.reset(stream);
-    }
-    for (auto& owner : events_) {
-      cudaEvent_t created = nullptr;
-      check(cudaEventCreateWithFlags(&created, cudaEventDisableTiming), "creating an event");
-      owner.reset(created);
-    }
+    std::ranges::generate(streams_, make_stream);
+    std::ranges::generate(events_, [] { return make_event(cudaEventDisableTiming); });
+    anchor_stream_ = make_stream();
+    anchor_ = make_event(cudaEventDefault);
   }
+
+  Worker kind() const override { return Worker::cuda; }
 
   void* allocate(Memory memory, std::size_t bytes) override {
     void* data = nullptr;
@@ -95,11 +115,12 @@ class CudaDevice final : public Device {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, streams_[stream].get()), "a copy");
   }
 
-  kernels::Cuda context(std::size_t stream) override {
-    return {streams_[stream].get(), multiprocessors_, nullptr, nullptr};
+  void launch(std::size_t stream, const Task& task, TaskRoom room) override {
+    task.run(kernels::Cuda{streams_[stream].get(), multiprocessors_, room.scratch, room.ticket});
+    check(cudaGetLastError(), task.name());
   }
 
-  void check_launch(const char* task) override { check(cudaGetLastError(), task); }
+  bool has_graphs() const override { return true; }
 
   std::unique_ptr<Graph> capture(std::size_t stream, const std::function<void()>& submit) override {
     cudaStream_t handle = streams_[stream].get();
@@ -117,30 +138,57 @@ class CudaDevice final : public Device {
     return std::make_unique<CudaGraph>(graph, streams_);
   }
 
-  void record(Stamp stamp) override {
-    check(cudaEventRecord(event(stamp), streams_[stamp.stream].get()), "recording an event");
+  void record(Event event) override { record_in(event.stream, event_of(event)); }
+
+  void make_stream_wait(std::size_t stream, Event event) override {
+    check(cudaStreamWaitEvent(streams_[stream].get(), event_of(event)), "ordering two streams");
   }
 
-  void make_stream_wait(std::size_t stream, Stamp stamp) override {
-    check(cudaStreamWaitEvent(streams_[stream].get(), event(stamp)), "ordering two streams");
+  void make_host_wait(Event event) override { wait_for(event_of(event)); }
+
+  void start_timer(std::size_t stream, std::size_t timer) override {
+    auto& [start, stop] = timers_[timer];
+    if (!start) timers_[timer] = {make_event(cudaEventDefault), make_event(cudaEventDefault)};
+    record_in(stream, start.get());
   }
 
-  void make_host_wait(Stamp stamp) override {
-    check(cudaEventSynchronize(event(stamp)), "work on the GPU");
+  void stop_timer(std::size_t stream, std::size_t timer) override {
+    record_in(stream, timers_[timer].stop.get());
+  }
+
+  Interval read_timer(std::size_t timer) override {
+    const auto& [start, stop] = timers_[timer];
+    wait_for(stop.get());
+    // CUDA gives only differences, as floats, so they are taken from an event of the last second.
+    if (seconds_now() > anchor_time_ + 1) {
+      check(cudaEventRecord(anchor_.get(), anchor_stream_.get()), "reading the GPU's clock");
+      wait_for(anchor_.get());
+      anchor_time_ = seconds_now();
+    }
+    return {anchor_time_ + seconds_between(anchor_, start), seconds_between(start, stop)};
   }
 
  private:
-  /// Events are reused in a ring. A reused one stands later in the same stream, so a wait for an
-  /// old stamp may be longer than it need be, but is never too short.
-  static constexpr std::size_t ring_length = 32;
+  struct Timer {
+    EventOwner start;
+    EventOwner stop;
+  };
 
-  cudaEvent_t event(Stamp stamp) const {
-    return events_[stamp.stream * ring_length + stamp.serial % ring_length].get();
+  cudaEvent_t event_of(Event event) const {
+    return events_[event.stream * events_kept + event.number % events_kept].get();
+  }
+
+  void record_in(std::size_t stream, cudaEvent_t event) const {
+    check(cudaEventRecord(event, streams_[stream].get()), "recording an event");
   }
 
   int multiprocessors_ = 0;
-  Streams streams_;
-  std::array<Owner<cudaEvent_t, cudaEventDestroy>, stream_count * ring_length> events_;
+  CudaStreams streams_;
+  std::array<EventOwner, stream_count * events_kept> events_;
+  std::array<Timer, timer_count> timers_;
+  StreamOwner anchor_stream_;
+  EventOwner anchor_;
+  double anchor_time_ = -1;
 };
 
 }  // namespace

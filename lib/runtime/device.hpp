@@ -12,7 +12,16 @@
 
 namespace sparsec {
 
+class Task;
+
 enum class Memory { host, device };
+
+constexpr Memory other_than(Memory memory) {
+  return memory == Memory::host ? Memory::device : Memory::host;
+}
+
+/// What a task can run on. A queue has the CPU, and at most one of the others.
+enum class Worker { cpu, cuda, opencl };
 
 /// Streams run their work in order, and independently of each other.
 constexpr std::size_t compute_streams = 3;
@@ -20,10 +29,27 @@ constexpr std::size_t upload_stream = compute_streams;
 constexpr std::size_t download_stream = compute_streams + 1;
 constexpr std::size_t stream_count = compute_streams + 2;
 
-/// The end of one piece of work. Serial numbers rise from 1 within each stream.
-struct Stamp {
+/// A point in a stream that can be waited for. Numbers rise by one, from 1, within each stream, and
+/// only the latest `events_kept` are waited for.
+struct Event {
   std::size_t stream;
-  std::uint64_t serial;
+  std::uint64_t number;
+};
+constexpr std::size_t events_kept = 32;
+
+/// A device has this many timers, each for one piece of work at a time.
+constexpr std::size_t timer_count = 512;
+
+/// In seconds of `seconds_now`.
+struct Interval {
+  double start;
+  double length;
+};
+
+/// The temporary memory of a task, on the device.
+struct TaskRoom {
+  kernels::Scratch* scratch;
+  unsigned* ticket;  ///< a counter that is zero between kernels
 };
 
 class Device {
@@ -37,25 +63,37 @@ class Device {
 
   virtual ~Device() = default;
 
+  virtual Worker kind() const = 0;
+
   /// Null if there is no room. Host memory is pinned, so that copies need not wait for the host.
+  /// An address on the device may be offset within its allocation, but not followed by the host.
   virtual void* allocate(Memory memory, std::size_t bytes) = 0;
   virtual void release(Memory memory, void* data) noexcept = 0;
   /// Zeroes device memory, and waits until that is done.
   virtual void zero(void* data, std::size_t bytes) = 0;
 
+  /// The stream, which is one of the two for copies, tells the direction.
   virtual void copy(std::size_t stream, void* to, const void* from, std::size_t bytes) = 0;
-  /// A context for kernels in this stream, as yet without scratch memory or ticket.
-  virtual kernels::Cuda context(std::size_t stream) = 0;
-  /// Throws if the task's kernels could not be launched.
-  virtual void check_launch(const char* task) = 0;
-  /// Collects the work that `submit` puts into the stream, without running it.
-  virtual std::unique_ptr<Graph> capture(std::size_t stream,
-                                         const std::function<void()>& submit) = 0;
+  /// Puts the task's kernels into the stream, and throws if they could not be launched.
+  virtual void launch(std::size_t stream, const Task& task, TaskRoom room) = 0;
 
-  /// Marks the present end of the stamp's stream.
-  virtual void record(Stamp stamp) = 0;
-  virtual void make_stream_wait(std::size_t stream, Stamp stamp) = 0;
-  virtual void make_host_wait(Stamp stamp) = 0;
+  virtual bool has_graphs() const { return false; }
+  /// Collects the work that `submit` puts into the stream, without running it.
+  virtual std::unique_ptr<Graph> capture(std::size_t /*stream*/,
+                                         const std::function<void()>& /*submit*/) {
+    return nullptr;
+  }
+
+  /// Marks the present end of the event's stream.
+  virtual void record(Event event) = 0;
+  virtual void make_stream_wait(std::size_t stream, Event event) = 0;
+  virtual void make_host_wait(Event event) = 0;
+
+  /// Times the work that goes into the stream between these two calls.
+  virtual void start_timer(std::size_t stream, std::size_t timer) = 0;
+  virtual void stop_timer(std::size_t stream, std::size_t timer) = 0;
+  /// Waits for that work.
+  virtual Interval read_timer(std::size_t timer) = 0;
 };
 
 struct Gpu {
@@ -71,6 +109,7 @@ struct GpuSurvey {
 };
 
 constexpr bool built_with_cuda = SPARSEC_HAS_CUDA != 0;
+constexpr bool built_with_opencl = SPARSEC_HAS_OPENCL != 0;
 
 GpuSurvey survey_gpus();
 

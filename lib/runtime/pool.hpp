@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +15,11 @@ namespace sparsec {
 
 /// One serial number per stream. It stands for all work up to those numbers.
 using Clock = std::array<std::uint64_t, stream_count>;
+
+/// Raises `clock` so that it also stands for the work of `other`.
+inline void merge(Clock& clock, const Clock& other) {
+  for (std::size_t s = 0; s < stream_count; ++s) clock[s] = std::max(clock[s], other[s]);
+}
 
 /// A piece of memory, and the device work that may still be using it. The clocks stay with the
 /// memory when it returns to the pool, so its next owner waits for that work too.

@@ -4,34 +4,64 @@
 
 #include <stdexcept>
 
+#include "core/error.hpp"
+#include "runtime/records.hpp"
+
 namespace sparsec {
 namespace {
 
-Memory other_than(Memory memory) { return memory == Memory::host ? Memory::device : Memory::host; }
+/// On the CPU, a task on more than this takes far longer than a look at the clock.
+constexpr std::size_t always_timed_bytes = std::size_t{64} << 10U;
+
+Memory memory_of(Worker worker) { return worker == Worker::cpu ? Memory::host : Memory::device; }
 
 }  // namespace
 
-std::size_t Recording::count_resizes() const {
-  std::size_t count = 0;
-  for (const auto& storage : pinned_) count += storage->resizes;
-  return count;
-}
-
-Queue::Queue(int threads, const std::shared_ptr<Device>& device)
-    : pool_(std::make_shared<Pool>(device)),
+Queue::Queue(int threads, const std::shared_ptr<Device>& device, std::shared_ptr<Profile> profile)
+    : profile_(std::move(profile)),
+      pool_(std::make_shared<Pool>(device)),
       host_scratch_(pool_, Memory::host),
       cpu_{threads, &host_scratch_, nullptr},
-      device_(device ? std::make_unique<DeviceWorker>(device, pool_) : nullptr) {}
+      device_(device ? std::make_unique<DeviceWorker>(device, pool_, *profile_) : nullptr) {}
 
-void Queue::run(const Task& task) {
-  if (device_ && task.has_cuda_body()) {
-    prepare(task.accesses(), Memory::device, task.name());
-    device_->run(task);
-  } else {
-    prepare(task.accesses(), Memory::host, task.name());
-    host_scratch_.rewind();
-    task.run(cpu_);
+void Queue::run(const Task& task, std::optional<std::uint64_t> weight) {
+  Worker chosen = worker();
+  if (chosen != Worker::cpu && !task.has_body(chosen)) {
+    chosen = Worker::cpu;
+    if (options.on_fallback) std::exchange(options.on_fallback, nullptr)(task.name());
   }
+  const bool has_layouts = admit(task.accesses(), memory_of(chosen), task.name());
+  run_on(chosen, task, weight);
+  if (has_layouts) outdate_other_layouts(task.accesses());
+}
+
+void Queue::run_on(Worker worker, const Task& task, std::optional<std::uint64_t> weight) try {
+  const NvtxRange range(task.name());
+  place(task.accesses(), memory_of(worker), task.name());
+
+  const std::size_t bytes = bytes_of(task.accesses());
+  Cost& cost = profile_->cost_of(task.name(), worker, bytes);
+  ++cost.calls;
+  const bool insists = profile_->trace() || (worker == Worker::cpu && bytes > always_timed_bytes);
+  const Sample sample{&cost, weight ? *weight : cost.sampling.count(insists)};
+
+  worker == Worker::cpu ? run_on_cpu(task, sample) : device_->run(task, sample);
+  if (options.serial) wait();
+} catch (const std::exception&) {
+  if (!options.serial) throw;
+  const Error error = current_error();
+  throw Error(error.code(), fmt::format("in the task \"{}\": {}", task.name(), error.what()));
+}
+
+void Queue::run_on_cpu(const Task& task, Sample sample) {
+  host_scratch_.rewind();
+  if (sample.weight == 0) {
+    task.run(cpu_);
+    return;
+  }
+  const double start = seconds_now();
+  task.run(cpu_);
+  profile_->add(sample, {task.name(), {Lane::Kind::host}, {start, seconds_now() - start}});
 }
 
 Recording Queue::record(const std::function<void()>& submit_tasks) {
@@ -47,43 +77,101 @@ Recording Queue::record(const std::function<void()>& submit_tasks) {
   return recording;
 }
 
-void Queue::add_to_recording(std::unique_ptr<Task> task) {
-  auto& known = recording_->accesses_;
-  const auto from_earlier_tasks = std::ssize(known);
-  for (const Access& access : task->accesses()) {
-    const auto same = std::ranges::find(known, access.storage, &Access::storage);
-    if (same == known.end()) {
-      known.push_back(access);
-      recording_->pinned_.push_back(access.storage->shared_from_this());
-      continue;
-    }
-    // The run needs a buffer's old contents only if the first task to use it does.
-    if (same - known.begin() >= from_earlier_tasks) same->reads = same->reads || access.reads;
-    same->writes = same->writes || access.writes;
+void Queue::replay(Recording& recording) {
+  std::optional<std::uint64_t> weight;
+  if (device_ && device_->has_graphs() && !options.serial && recording.fits_in_graph()) {
+    weight = recording.sampling_.count();
   }
-  recording_->all_on_device_ = recording_->all_on_device_ && task->has_cuda_body();
-  recording_->tasks_.push_back(std::move(task));
+  if (weight == 0) {
+    launch_graph(recording);
+  } else {
+    for (const auto& task : recording.tasks_) run(*task, weight);
+  }
 }
 
-void Queue::replay(Recording& recording) {
-  if (!device_ || !recording.all_on_device_) {
-    for (const auto& task : recording.tasks_) run(*task);
-    return;
-  }
-  prepare(recording.accesses_, Memory::device, "a recording");
+void Queue::launch_graph(Recording& recording) {
+  const char* name = "recorded tasks";
+  const NvtxRange range(name);
+  admit(recording.accesses_, Memory::device, name);
+  place(recording.accesses_, Memory::device, name);
   if (!recording.capture_ || recording.resizes_at_capture_ != recording.count_resizes()) {
     recording.capture_ = device_->capture(recording.tasks_);
     recording.resizes_at_capture_ = recording.count_resizes();
+    recording.costs_.clear();
+    for (const auto& task : recording.tasks_) {
+      recording.costs_.push_back(
+          &profile_->cost_of(task->name(), worker(), bytes_of(task->accesses())));
+    }
   }
   device_->launch(*recording.capture_, recording.accesses_);
+  for (Cost* cost : recording.costs_) ++cost->calls;
 }
 
 void Queue::wait() {
   if (device_) device_->wait_for_all();
 }
 
-void Queue::prepare(std::span<const Access> accesses, Memory memory, const char* user) {
+const Profile& Queue::profile() {
+  if (device_) device_->read_timers();
+  return *profile_;
+}
+
+std::span<std::byte> Queue::hand_over(Access access, Memory memory) {
+  const std::span one(&access, 1);
+  const bool has_layouts = admit(one, memory, "the host");
+  place(one, memory, "the host");
+  if (has_layouts) outdate_other_layouts(one);
+  if (access.storage->bytes == 0) return {};
+  const Block& block = *access.storage->in(memory).block;
+  if (memory == Memory::device) device_->release_to_host(block, access.writes);
+  return {static_cast<std::byte*>(block.data), access.storage->bytes};
+}
+
+void Queue::prefetch(Storage& storage, Memory memory) {
+  admit(std::array{Access{&storage, true, false}}, memory, "the host");
+  make_valid(storage, memory, "the host");
+}
+
+Split Queue::split_bytes(Access access, std::span<const std::size_t> cuts) {
+  const std::span one(&access, 1);
+  if (admit(one, memory_of(worker()), "a split")) outdate_other_layouts(one);
+  return {access, cuts};
+}
+
+bool Queue::admit(std::span<const Access> accesses, Memory memory, const char* user) {
   if (recording_ != nullptr) throw std::logic_error("a recording can only submit tasks");
+  bool has_layouts = false;
+  for (const Access& access : accesses) {
+    if (access.is_barred()) {
+      throw std::logic_error(
+          fmt::format("{} uses a buffer that is split, or a slice as its split forbids", user));
+    }
+    Records* records = access.storage->records;
+    if (records == nullptr) continue;
+    has_layouts = true;
+    if (records->must_convert_for(accesses)) convert(*records, memory);
+  }
+  return has_layouts;
+}
+
+void Queue::convert(Records& records, Memory preferred) {
+  if (!records.stale_) return;
+  const Conversion conversion(records, *records.stale_);
+  if (std::ranges::any_of(conversion.accesses(), &Access::is_barred)) {
+    throw std::logic_error("one layout of some records is used while the other is split");
+  }
+  run_on(records.holder(preferred) == Memory::host ? Worker::cpu : worker(), conversion);
+  records.stale_.reset();
+  ++profile_->traffic.conversions;
+}
+
+void Queue::outdate_other_layouts(std::span<const Access> accesses) {
+  for (const auto& [storage, reads, writes] : accesses) {
+    if (writes && storage->records != nullptr) storage->records->note_write(*storage);
+  }
+}
+
+void Queue::place(std::span<const Access> accesses, Memory memory, const char* user) {
   // All reads come first, since a buffer may be marked twice.
   for (const Access& access : accesses) {
     if (access.reads) make_valid(*access.storage, memory, user);
@@ -91,31 +179,26 @@ void Queue::prepare(std::span<const Access> accesses, Memory memory, const char*
   for (const Access& access : accesses) {
     Storage& storage = *access.storage;
     if (storage.bytes == 0) continue;
+    Storage::Copy& copy = storage.allocated(*pool_, memory);
     if (access.writes) {
-      allocated(storage, memory).valid = true;
-      storage.in(other_than(memory)).valid = false;
+      copy.valid.set(true);
+      storage.in(other_than(memory)).valid.set(false);
     }
-    if (device_ && memory == Memory::host) {
-      device_->release_to_host(*storage.in(memory).block, access.writes);
-    }
+    if (device_ && memory == Memory::host) device_->release_to_host(*copy.block, access.writes);
   }
 }
 
 void Queue::make_valid(Storage& storage, Memory memory, const char* user) {
-  if (storage.bytes == 0 || storage.in(memory).valid) return;
-  const Storage::Copy& source = storage.in(other_than(memory));
-  if (!source.valid) {
-    throw std::logic_error(fmt::format("{} reads a buffer that nothing has written", user));
+  Validity& valid = storage.in(memory).valid;
+  if (storage.bytes == 0 || valid.all()) return;
+  for (const ByteRange gap : valid.gaps_in({0, storage.bytes})) {
+    if (!storage.in(other_than(memory)).valid.gaps_in(gap).empty()) {
+      throw std::logic_error(fmt::format("{} reads a buffer that nothing has written", user));
+    }
+    device_->copy(*storage.allocated(*pool_, other_than(memory)).block,
+                  *storage.allocated(*pool_, memory).block, gap);
   }
-  Storage::Copy& target = allocated(storage, memory);
-  device_->copy(*source.block, *target.block, storage.bytes);
-  target.valid = true;
-}
-
-Storage::Copy& Queue::allocated(Storage& storage, Memory memory) {
-  Storage::Copy& copy = storage.in(memory);
-  if (!copy.block) copy.block = pool_->lease(memory, storage.bytes);
-  return copy;
+  valid.set(true);
 }
 
 }  // namespace sparsec

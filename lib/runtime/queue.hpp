@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <vector>
@@ -10,25 +11,11 @@
 #include "runtime/arena.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/device_worker.hpp"
+#include "runtime/recording.hpp"
+#include "runtime/slices.hpp"
 #include "runtime/task.hpp"
 
 namespace sparsec {
-
-/// A run of tasks that can be replayed, on a GPU as one graph. It keeps its buffers alive and its
-/// kernels' parameters frozen. If a buffer is resized, the next replay builds the graph anew.
-class Recording {
- private:
-  friend class Queue;
-
-  std::size_t count_resizes() const;
-
-  std::vector<std::unique_ptr<Task>> tasks_;
-  std::vector<Access> accesses_;  ///< one per buffer, for the run as a whole
-  std::vector<std::shared_ptr<Storage>> pinned_;
-  bool all_on_device_ = true;
-  std::unique_ptr<DeviceWorker::Capture> capture_;
-  std::size_t resizes_at_capture_ = 0;
-};
 
 /// Runs tasks on a rank's cores or its GPU, with the result of running them in the order given.
 ///
@@ -37,7 +24,8 @@ class Recording {
 /// Only the main thread may use a queue.
 class Queue {
  public:
-  explicit Queue(int threads, const std::shared_ptr<Device>& device = nullptr);
+  explicit Queue(int threads, const std::shared_ptr<Device>& device = nullptr,
+                 std::shared_ptr<Profile> profile = std::make_shared<Profile>());
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
 
@@ -47,7 +35,7 @@ class Queue {
     if (recording_ == nullptr) {
       run(KernelTask<Kernel, Marks...>(kernel, marks...));
     } else {
-      add_to_recording(std::make_unique<KernelTask<Kernel, Marks...>>(kernel, marks...));
+      recording_->add(std::make_unique<KernelTask<Kernel, Marks...>>(kernel, marks...));
     }
   }
 
@@ -55,7 +43,7 @@ class Queue {
   /// the buffer is resized or the next task uses it; a view for reading, until one writes it.
   template <class T>
   std::span<T> on_host(const Mark<T>& mark) {
-    prepare(mark.accesses(), Memory::host, "the host");
+    hand_over(mark.access, Memory::host);
     return mark.view(Memory::host);
   }
 
@@ -64,31 +52,45 @@ class Queue {
     return on_host(read(buffer));
   }
 
+  /// The same in either memory, and without the element type, for a library such as MPI.
+  std::span<std::byte> hand_over(Access access, Memory memory);
+
   /// Starts the copy that a later `fetch` needs, and does not wait for it.
   template <class T>
   void prefetch(const Buffer<T>& buffer) {
-    make_valid(buffer.storage(), Memory::host, "the host");
+    prefetch(buffer.storage(), Memory::host);
   }
+  void prefetch(Storage& storage, Memory memory);
 
   /// Starts to move the buffer to the GPU, if there is one, and gives up its host memory.
   template <class T>
   void settle(Buffer<T>& buffer) {
     if (!device_) return;
-    make_valid(buffer.storage(), Memory::device, "the GPU");
-    buffer.storage().in(Memory::host) = {};
+    prefetch(buffer.storage(), Memory::device);
+    buffer.storage().drop_host_copy();
   }
 
   /// A buffer of these elements that is only to be read. Without a GPU it makes no copy, so they
   /// must outlive it.
   template <class T>
   Buffer<T> borrow(std::span<const T> elements) {
-    Buffer<T> buffer(elements.size());
-    buffer.storage().in(Memory::host) = {
-        Pool::Lease(new Block{const_cast<T*>(elements.data()), elements.size_bytes()}), true};
+    Buffer<T> buffer = buffer_over(elements);
     settle(buffer);
     wait();
     return buffer;
   }
+
+  /// Cuts a buffer before each of these elements. The mark says what the slices' tasks may do, and
+  /// whether they need the old contents.
+  template <class T>
+  Slices<T> split(const Mark<T>& mark, std::vector<std::size_t> cuts) {
+    for (std::size_t& cut : cuts) cut *= sizeof(T);
+    return Slices<T>(split_bytes(mark.access, cuts));
+  }
+  Split split_bytes(Access access, std::span<const std::size_t> cuts);
+
+  /// Brings both layouts up to date, on the worker that holds the current one.
+  void convert(Records& records) { convert(records, device_ ? Memory::device : Memory::host); }
 
   /// Gives the buffer this size and these elements.
   template <class T, std::ranges::sized_range Range>
@@ -124,17 +126,39 @@ class Queue {
   };
 
   bool has_device() const { return device_ != nullptr; }
+  Worker worker() const { return device_ ? device_->kind() : Worker::cpu; }
   Pool& pool() { return *pool_; }
 
+  /// Waits for the tasks that were timed, so that it covers all so far.
+  const Profile& profile();
+
+  struct Options {
+    /// Waits for each task, so that a fault is reported with the name of the task that made it.
+    bool serial = false;
+    /// Where MPI is handed the buffers that it is to send or to fill.
+    Memory message_memory = Memory::host;
+    /// Is told the first task that runs on the CPU for want of a body for the device.
+    std::function<void(const char* task)> on_fallback;
+  } options;
+
  private:
-  void run(const Task& task);
-  void add_to_recording(std::unique_ptr<Task> task);
+  /// `weight` is as in a Sample. Without one, the task's own sampling decides.
+  void run(const Task& task, std::optional<std::uint64_t> weight = {});
+  /// The same on a given worker, with its layouts taken to be up to date.
+  void run_on(Worker worker, const Task& task, std::optional<std::uint64_t> weight = {});
+  void run_on_cpu(const Task& task, Sample sample);
+  void launch_graph(Recording& recording);
+
+  /// Refuses what slices forbid, and converts what is stale. Returns whether any has two layouts.
+  bool admit(std::span<const Access> accesses, Memory memory, const char* user);
+  void convert(Records& records, Memory preferred);
+  static void outdate_other_layouts(std::span<const Access> accesses);
 
   /// Makes the buffers ready for these accesses in this memory.
-  void prepare(std::span<const Access> accesses, Memory memory, const char* user);
+  void place(std::span<const Access> accesses, Memory memory, const char* user);
   void make_valid(Storage& storage, Memory memory, const char* user);
-  Storage::Copy& allocated(Storage& storage, Memory memory);
 
+  std::shared_ptr<Profile> profile_;
   std::shared_ptr<Pool> pool_;
   Arena host_scratch_;
   kernels::Cpu cpu_;

@@ -15,10 +15,15 @@ class Task {
 
   virtual const char* name() const = 0;
   virtual std::span<const Access> accesses() const = 0;
-  virtual bool has_cuda_body() const = 0;
+  virtual bool has_body(Worker worker) const = 0;
   virtual void run(const kernels::Cpu& cpu) const = 0;
   virtual void run(const kernels::Cuda& cuda) const = 0;
+  virtual void run(const kernels::OpenCl& opencl) const = 0;
 };
+
+template <class Kernel, class Context>
+concept HasBody = requires(const Kernel& kernel, const Context& context,
+                           typename Kernel::Views views) { kernel.run(context, views); };
 
 template <class Kernel, class... Marks>
 class KernelTask final : public Task {
@@ -28,7 +33,10 @@ class KernelTask final : public Task {
 
   const char* name() const override { return Kernel::name; }
   std::span<const Access> accesses() const override { return accesses_; }
-  bool has_cuda_body() const override { return runs_on_cuda; }
+
+  bool has_body(Worker worker) const override {
+    return worker == Worker::cpu || (worker == Worker::cuda ? runs_on_cuda : runs_on_opencl);
+  }
 
   void run(const kernels::Cpu& cpu) const override { kernel_.run(cpu, marks_.view(Memory::host)); }
 
@@ -36,13 +44,16 @@ class KernelTask final : public Task {
     if constexpr (runs_on_cuda) kernel_.run(cuda, marks_.view(Memory::device));
   }
 
+  void run([[maybe_unused]] const kernels::OpenCl& opencl) const override {
+    if constexpr (runs_on_opencl) kernel_.run(opencl, marks_.view(Memory::device));
+  }
+
  private:
   using Views = typename Kernel::Views;
   using Group = MarkGroup<Views, Marks...>;
 
-  static constexpr bool runs_on_cuda =
-      built_with_cuda &&
-      requires(const Kernel& kernel, const kernels::Cuda& cuda, Views v) { kernel.run(cuda, v); };
+  static constexpr bool runs_on_cuda = built_with_cuda && HasBody<Kernel, kernels::Cuda>;
+  static constexpr bool runs_on_opencl = built_with_opencl && HasBody<Kernel, kernels::OpenCl>;
 
   Kernel kernel_;
   Group marks_;

@@ -12,16 +12,17 @@ namespace sparsec::bench {
 
 const Communicator& world();
 
-enum class Worker { cpu, cuda };
-
 /// A queue on the GPU or on OMP_NUM_THREADS cores. Null, with the benchmark skipped, if there is no
 /// GPU.
 std::unique_ptr<Queue> open_queue(benchmark::State& state, Worker worker);
 
+void register_layouts();
 void register_products();
 
 /// Products or iterations that are submitted together, so that the wait after them counts little.
 constexpr int batch = 32;
+
+constexpr int empty_task_batch = 10000;
 
 constexpr std::size_t axpby_length = std::size_t{1} << 26U;
 

@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
     const Resources resources(comm);
     bench::setting() = {&comm, resources.default_threads()};
     resources.bind(resources.default_threads(), true);
+    bench::register_layouts();
     bench::register_products();
     benchmark::RunSpecifiedBenchmarks();
     return ExitCode::complete;

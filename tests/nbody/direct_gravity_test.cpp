@@ -10,7 +10,7 @@ namespace {
 Particles particles_at(Queue& queue, const std::vector<Body>& bodies) {
   std::vector<Particle> all;
   all.reserve(bodies.size());
-  for (const Body& body : bodies) all.push_back({all.size() + 1, body.mass, body.position, {}});
+  for (const Body& body : bodies) all.push_back({all.size() + 1, body.position, body.mass, {}});
   return {queue, share_of(all)};
 }
 
@@ -43,7 +43,7 @@ TEST_P(Ring, APairUsesTheLargerSofteningInAnyOrderOfTypes) {
     for (const SofteningKernel kernel : all_kernels) {
       const TypedLaw law{0.7, {0.3, 0, 0, 0, 0.1, 0}, kernel};
       std::vector<Particle> all = typed_particles(count);
-      std::ranges::stable_sort(all, {}, &Particle::type);
+      std::ranges::stable_sort(all, {}, [](const Particle& p) { return p.label.type; });
       for (const std::vector<Particle>& own : {share_of(all), scattered(all)}) {
         Particles particles(queue(), own);
         DirectGravity(world(), queue(), particles, law, Precision::float64)

@@ -45,7 +45,7 @@ TEST_P(ForceChecks, SeeWrongForcesAndValuesThatAreNotFinite) {
 }
 
 TEST_P(ForceChecks, JudgeCancellingPullsByATypicalAcceleration) {
-  const std::vector<Particle> all{{1, 1, {-1, 0, 0}}, {2, 0, {0, 0, 0}}, {3, 1, {1, 0, 0}}};
+  const std::vector<Particle> all{{1, {-1, 0, 0}, 1}, {2, {0, 0, 0}, 0}, {3, {1, 0, 0}, 1}};
   const TypedLaw law;
   const Particles particles = with_fields(queue(), share_of(all), [&](const Particle& p) {
     return plain_field(all, p, law) + Field{{0, p.id == 2 ? 1e-6 : 0, 0}, 0};
@@ -58,7 +58,7 @@ TEST_P(ForceChecks, DrawTheSameSampleOnAnyRankCountAndSkipDormantParticles) {
   const std::vector<Particle> all = typed_particles(9000);
   const auto measure = [&](const Communicator& comm, const std::vector<Particle>& own, int seed) {
     Particles particles = with_fields(queue(), own, [](const Particle& p) {
-      return Field{p.position, p.type == 0 ? NAN : -1.0};
+      return Field{p.position, p.label.type == 0 ? NAN : -1.0};
     });
     for (Label& label : queue().on_host(read_write(particles.labels))) {
       label.dormant = label.type == 0;

@@ -9,8 +9,8 @@ namespace {
 
 /// How far a binary on a circle of period 2 pi is from the exact orbit after a time of 1.
 double binary_error(Queue& queue, Scheme scheme, int steps) {
-  const std::vector<Particle> binary{{1, 0.5, {0.5, 0, 0}, {0, 0.5, 0}},
-                                     {2, 0.5, {-0.5, 0, 0}, {0, -0.5, 0}}};
+  const std::vector<Particle> binary{{1, {0.5, 0, 0}, 0.5, {0, 0.5, 0}},
+                                     {2, {-0.5, 0, 0}, 0.5, {0, -0.5, 0}}};
   Particles particles(queue, share_of(binary));
   DirectGravity gravity(world(), queue, particles, {}, Precision::float64);
   Integrator integrator(queue, gravity, scheme);

@@ -16,7 +16,7 @@ std::vector<T> rows_of(const Hdf5Reader& file, int type, std::string_view name) 
 }
 
 void expect_group(const Hdf5Reader& file, int type, std::vector<Particle> all) {
-  std::erase_if(all, [&](const Particle& particle) { return particle.type != type; });
+  std::erase_if(all, [&](const Particle& particle) { return particle.label.type != type; });
   ASSERT_EQ(file.has(fmt::format("PartType{}", type)), !all.empty());
   if (all.empty()) return;
   const auto holds = [&](const auto& rows, auto member) {

@@ -14,7 +14,7 @@ class Table : public ::testing::Test {
   std::vector<std::string> read(std::string_view text, const std::vector<Column>& columns = {}) {
     const auto share = read_particle_table(world(), folder_.write("t.txt", text), columns, log_);
     std::vector<std::string> rows;
-    for (const auto& [id, m, r, v, type] : world().gather_lists<Particle>(share)) {
+    for (const auto& [id, r, m, v, label] : world().gather_lists<Particle>(share)) {
       rows.push_back(fmt::format("{} {} {} {} {} {} {} {}", id, m, r.x, r.y, r.z, v.x, v.y, v.z));
     }
     return rows;
@@ -23,7 +23,7 @@ class Table : public ::testing::Test {
   std::vector<int> types_in(std::string_view text) {
     const auto share = read_particle_table(world(), folder_.write("t.txt", text), {}, log_, 3);
     std::vector<int> types(share.size());
-    std::ranges::transform(share, types.begin(), &Particle::type);
+    std::ranges::transform(share, types.begin(), [](const Particle& p) { return p.label.type; });
     return world().gather_lists<int>(types);
   }
 

@@ -89,13 +89,13 @@ TEST_P(TreeForces, AreAccurateWithAFewHeavyBodies) {
   for (std::size_t i = 0; i < 8; ++i) all[count - 1 - spacing * i].mass = 0.2;
   EXPECT_LT(expect_accurate(queue(), all, softened(1e-3)), usual_work);
 
-  for (std::size_t i = 0; i < 8; ++i) all[count - 1 - spacing * i].type = 5;
+  for (std::size_t i = 0; i < 8; ++i) all[count - 1 - spacing * i].label.type = 5;
   EXPECT_LT(expect_accurate(queue(), all, {1, {0, 1e-2, 0, 0, 0, 1e-7}}), usual_work);
 }
 
 TEST_P(TreeForces, AreAccurateWithMixedSoftenings) {
   auto all = system_of(count, &Sampler::plummer);
-  for (Particle& particle : all) particle.type = particle.id % 3;
+  for (Particle& particle : all) particle.label.type = particle.id % 3;
   for (const auto kernel : {SofteningKernel::plummer, SofteningKernel::spline}) {
     EXPECT_LT(expect_accurate(queue(), all, {1, {0, 0.4, 0.1}, kernel}), 1.5 * usual_work);
   }
@@ -252,8 +252,8 @@ TEST_P(TreeForces, AreAccurateJustAfterACloseEncounter) {
   auto all = system_of(count, &Sampler::plummer);
   const TypedLaw law{1, {0, 0.01, 0, 0, 0, 0.001}};
   const TreeGoal goal{1e-5};
-  all[count - 1] = {count, 0.01, {0.5, 0, 0}, {}, 5};
-  all[count - 1 - spacing] = {count - spacing, 0.01, {0.5, 0.001, 0}, {}, 5};
+  all[count - 1] = {count, {0.5, 0, 0}, 0.01, {}, {5}};
+  all[count - 1 - spacing] = {count - spacing, {0.5, 0.001, 0}, 0.01, {}, {5}};
   Evaluated run(queue(), all, law, goal);
 
   all.back().position.y = -0.3;

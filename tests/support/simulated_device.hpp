@@ -7,9 +7,11 @@
 #include <random>
 #include <vector>
 
-#include "runtime/device.hpp"
+#include "runtime/records.hpp"
 
 namespace sparsec::test {
+
+inline kernels::Cpu one_core() { return {1, nullptr, nullptr}; }
 
 /// A device in host memory that is as hostile as the rules allow: it runs nothing until the host
 /// waits, and then takes its streams in random turns. So a missing dependency changes the result,
@@ -26,9 +28,14 @@ class SimulatedDevice final : public Device {
   }
 
   int host_waits = 0;
-  int copies = 0;
+  int events = 0;
+  int timers = 0;
   int captures = 0;
   std::array<int, stream_count> work_by_stream{};
+  /// How much of each stream's work stood before its latest event.
+  std::array<int, stream_count> work_before_event{};
+
+  Worker kind() const override { return Worker::cuda; }
 
   void* allocate(Memory /*memory*/, std::size_t bytes) override {
     return memory_.emplace_back(bytes / sizeof(Line) + 1).data();
@@ -37,15 +44,22 @@ class SimulatedDevice final : public Device {
   void zero(void* data, std::size_t bytes) override { std::memset(data, 0, bytes); }
 
   void copy(std::size_t stream, void* to, const void* from, std::size_t bytes) override {
-    ++copies;
     enqueue(stream, [=] { std::memcpy(to, from, bytes); });
   }
 
   /// There is no stream handle, so the stream's number travels as the multiprocessor count.
-  kernels::Cuda context(std::size_t stream) override {
-    return {nullptr, static_cast<int>(stream), nullptr, nullptr};
+  void launch(std::size_t stream, const Task& task, TaskRoom /*room*/) override {
+    const auto* conversion = dynamic_cast<const Conversion*>(&task);
+    if (conversion == nullptr) {
+      task.run(kernels::Cuda{nullptr, static_cast<int>(stream), nullptr, nullptr});
+      return;
+    }
+    for (const kernels::Band& band : conversion->bands(Memory::device)) {
+      enqueue(stream, [band, target = conversion->target()] { convert(one_core(), band, target); });
+    }
   }
-  void check_launch(const char* /*task*/) override {}
+
+  bool has_graphs() const override { return true; }
 
   std::unique_ptr<Graph> capture(std::size_t /*stream*/, const Work& submit) override {
     ++captures;
@@ -56,17 +70,24 @@ class SimulatedDevice final : public Device {
     return graph;
   }
 
-  void record(Stamp stamp) override {
-    streams_[stamp.stream].push_back({[=, this] { reached_[stamp.stream] = stamp.serial; }});
+  void start_timer(std::size_t /*stream*/, std::size_t /*timer*/) override { ++timers; }
+  void stop_timer(std::size_t /*stream*/, std::size_t /*timer*/) override {}
+  /// All work takes one second.
+  Interval read_timer(std::size_t /*timer*/) override { return {0, 1}; }
+
+  void record(Event event) override {
+    ++events;
+    work_before_event[event.stream] = work_by_stream[event.stream];
+    streams_[event.stream].push_back({[=, this] { reached_[event.stream] = event.number; }});
   }
 
-  void make_stream_wait(std::size_t stream, Stamp stamp) override {
-    streams_[stream].push_back({[] {}, stamp});
+  void make_stream_wait(std::size_t stream, Event event) override {
+    streams_[stream].push_back({[] {}, event});
   }
 
-  void make_host_wait(Stamp stamp) override {
+  void make_host_wait(Event event) override {
     ++host_waits;
-    while (!has_reached(stamp)) {
+    while (!has_reached(event)) {
       auto& stream = streams_[random_() % stream_count];
       if (stream.empty() || !has_reached(stream.front().after)) continue;
       stream.front().work();
@@ -81,7 +102,7 @@ class SimulatedDevice final : public Device {
 
   struct Item {
     Work work;
-    Stamp after{0, 0};
+    Event after{0, 0};
   };
 
   struct ListGraph final : Graph {
@@ -93,7 +114,7 @@ class SimulatedDevice final : public Device {
     std::vector<Work> list;
   };
 
-  bool has_reached(Stamp stamp) const { return reached_[stamp.stream] >= stamp.serial; }
+  bool has_reached(Event event) const { return reached_[event.stream] >= event.number; }
 
   void enqueue(std::size_t stream, Work work) {
     if (capturing_ != nullptr) {
@@ -109,6 +130,20 @@ class SimulatedDevice final : public Device {
   std::array<std::deque<Item>, stream_count> streams_;
   std::array<std::uint64_t, stream_count> reached_{};
   ListGraph* capturing_ = nullptr;
+};
+
+/// Any kernel's CPU body, run as the work of a SimulatedDevice.
+template <class Kernel>
+struct Simulated {
+  static constexpr const char* name = Kernel::name;
+  SimulatedDevice* device;
+  Kernel kernel{};
+
+  using Views = typename Kernel::Views;
+  void run(const kernels::Cpu& cpu, Views v) const { kernel.run(cpu, v); }
+  void run(const kernels::Cuda& cuda, Views v) const {
+    device->launch(cuda, [body = kernel, v] { body.run(one_core(), v); });
+  }
 };
 
 }  // namespace sparsec::test

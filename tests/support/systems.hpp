@@ -42,7 +42,7 @@ std::vector<Particle> system_of(std::size_t count, const Place& place) {
   std::vector<Particle> all;
   all.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
-    all.push_back({i + 1, 1 / static_cast<double>(count), place(sampler, i), {}});
+    all.push_back({i + 1, place(sampler, i), 1 / static_cast<double>(count), {}});
   }
   return all;
 }

@@ -5,7 +5,8 @@ namespace sparsec::test {
 Field plain_field(std::span<const Particle> all, const Particle& target, const TypedLaw& law) {
   Field field{};
   for (const Particle& source : all) {
-    const double eps = std::max(law.softenings[source.type], law.softenings[target.type]);
+    const double eps =
+        std::max(law.softenings[source.label.type], law.softenings[target.label.type]);
     const Vec3 offset = source.position - target.position;
     if (source.id == target.id || (eps == 0 && norm(offset) == 0)) continue;
     const auto [force, potential] = plain_law({1, eps, law.kernel}, norm(offset));

@@ -13,7 +13,7 @@ inline std::vector<Particle> typed_particles(std::size_t count) {
   std::vector<Particle> all;
   all.reserve(count);
   for (const Body& body : random_bodies(count)) {
-    all.push_back({all.size() + 1, body.mass, body.position, {}, types[all.size() % 3]});
+    all.push_back({all.size() + 1, body.position, body.mass, {}, {types[all.size() % 3]}});
   }
   return all;
 }

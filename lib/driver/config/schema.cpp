@@ -19,6 +19,9 @@ constexpr auto keys = std::to_array<Key>({
     {"run.threads", count, all, changeable, "0"},
     {"run.stop_after", count, all, changeable, "0"},
     {"run.wall_limit", duration, all, changeable},
+    {"run.gpu_messages", word, all, changeable, "'auto'", "auto direct pinned"},
+    {"run.trace", flag, all, changeable, "false"},
+    {"run.serial_tasks", flag, all, changeable, "false"},
 
     {"checkpoint.wall_interval", duration, all, changeable, "'10min'"},
     {"checkpoint.steps", count, all, changeable, "0"},

@@ -15,11 +15,12 @@ namespace sparsec {
 /// A number for some of the particle types.
 using ByType = std::map<int, double>;
 
-using Value = std::variant<std::int64_t, double, std::string, std::vector<std::int64_t>,
+using Value = std::variant<bool, std::int64_t, double, std::string, std::vector<std::int64_t>,
                            std::vector<double>, std::vector<std::string>, ByType>;
 
 struct Key {
   enum class Kind {
+    flag,   ///< true or false
     count,  ///< a whole number from 0 up
     positive_count,
     number,

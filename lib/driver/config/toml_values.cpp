@@ -43,6 +43,9 @@ class ValueChecker {
  private:
   Value value(const toml::node& node) const {
     switch (key_->kind) {
+      case Kind::flag:
+        if (!node.is_boolean()) throw must_be("true or false");
+        return node.as_boolean()->get();
       case Kind::count:
         return whole_number(node, 0, "a whole number from 0 up");
       case Kind::positive_count:

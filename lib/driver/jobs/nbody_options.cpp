@@ -84,9 +84,8 @@ std::vector<Particle> read_particles(const Workplace& workplace, const Path& fil
   std::vector<Particle> particles = read_particle_table(comm, file, table_columns(settings),
                                                         *workplace.log, default_type(settings));
   for (int type = 0; type < particle_types; ++type) {
-    if (comm.any(std::ranges::count(particles, type, &Particle::type) > 0)) {
-      require_softening(settings, type);
-    }
+    const auto has_type = [&](const Particle& particle) { return particle.label.type == type; };
+    if (comm.any(std::ranges::any_of(particles, has_type))) require_softening(settings, type);
   }
   if (const auto problem = find_coincidence(comm, particles, force_law(settings))) {
     throw input_error("{}: {}", file.string(), *problem);
@@ -164,7 +163,7 @@ std::vector<Particle> load_particles(const Workplace& workplace) {
     workplace.machine->require_memory(memory_per_rank(count, comm.size()), "particles.count");
     particles = make_model(comm, settings);
     const std::uint8_t type = default_type(settings);
-    for (Particle& particle : particles) particle.type = type;
+    for (Particle& particle : particles) particle.label.type = type;
   }
   const Vec3 position = vector_of(settings, "particles.position");
   const Vec3 velocity = vector_of(settings, "particles.velocity");

@@ -49,7 +49,7 @@ class RowParser {
     all_ids_usable_ = all_ids_usable_ && id.has_value();
     const auto [unused, mass, x, y, z, vx, vy, vz] = values;
     if (mass < 0) throw file_->error(line, "the mass is {}, but must not be negative", mass);
-    return Particle{id.value_or(0), mass, {x, y, z}, {vx, vy, vz}, type};
+    return Particle{id.value_or(0), {x, y, z}, mass, {vx, vy, vz}, {.type = type}};
   }
 
   bool all_ids_usable() const { return all_ids_usable_; }

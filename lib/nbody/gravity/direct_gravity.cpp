@@ -27,8 +27,8 @@ DirectGravity::DirectGravity(const Communicator& comm, Queue& queue, const Parti
       partition_(comm.partition_of(particles.size())),
       law_(law),
       settings_{{}, precision, comm.max(greatest_mass(queue.fetch(particles.bodies)))},
-      ring_(comm, Channel::ring),
-      returns_(comm, Channel::ring_return),
+      ring_(comm, queue, Channel::ring),
+      returns_(comm, queue, Channel::ring_return),
       returned_(particles.size()) {
   groups_ = comm.gather(find_groups(queue.fetch(particles.labels)));
 }
@@ -82,12 +82,12 @@ void DirectGravity::sum_round_ring(const Buffer<Body>& bodies, Buffer<Field>& fi
 
   if (hops > 0) start_hop(1, bodies);
   sum_within(bodies, fields);
-  ring_.wait();
+  ring_.finish();
 
   for (int hop = 1; hop <= hops; ++hop) {
     if (hop < hops) start_hop(hop + 1, visit(hop).bodies);
     sum_with_visitors(hop, bodies, fields);
-    ring_.wait();
+    ring_.finish();
     if (hop > 1) finish_return(fields);
     start_return(hop);
   }
@@ -109,8 +109,8 @@ void DirectGravity::sum_within(const Buffer<Body>& bodies, Buffer<Field>& fields
 void DirectGravity::start_hop(int hop, const Buffer<Body>& bodies) {
   Buffer<Body>& arriving = visit(hop).bodies;
   arriving.resize(partition_.count(ahead(hop)));
-  ring_.receive(ahead(1), queue_->on_host(write(arriving)));
-  ring_.send(ahead(-1), queue_->fetch(bodies));
+  ring_.receive(arriving, ahead(1));
+  ring_.send(bodies, ahead(-1));
 }
 
 void DirectGravity::sum_with_visitors(int hop, const Buffer<Body>& bodies, Buffer<Field>& fields) {
@@ -139,12 +139,12 @@ void DirectGravity::sum_with_visitors(int hop, const Buffer<Body>& bodies, Buffe
 }
 
 void DirectGravity::start_return(int hop) {
-  returns_.receive(ahead(-hop), queue_->on_host(write(returned_)));
-  returns_.send(ahead(hop), queue_->fetch(visit(hop).fields));
+  returns_.receive(returned_, ahead(-hop));
+  returns_.send(visit(hop).fields, ahead(hop));
 }
 
 void DirectGravity::finish_return(Buffer<Field>& fields) {
-  returns_.wait();
+  returns_.finish();
   queue_->submit(kernels::AddFields{}, read(returned_), read_write(fields));
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "comm/transfers.hpp"
+#include "comm/courier.hpp"
 #include "kernels/gravity/direct.hpp"
 #include "nbody/gravity/gravity.hpp"
 
@@ -52,8 +52,8 @@ class DirectGravity final : public Gravity {
   Partition partition_;
   TypedLaw law_;
   kernels::PairSettings settings_;
-  Transfers ring_;
-  Transfers returns_;
+  Courier ring_;
+  Courier returns_;
   std::vector<Groups> groups_;  ///< by rank
   Buffer<LocalIndex> places_;   ///< in `grouped_`; empty if the particles need no copy
   Block grouped_;

@@ -52,7 +52,7 @@ std::vector<Particle> realize(const Communicator& comm, const Realization& reali
   for (std::size_t i = 0; i < particles.size(); ++i) {
     RandomStream random(realization.seed, first_id + i);
     const Phase phase = draw(random);
-    particles[i] = {first_id + i, realization.mass / static_cast<double>(count), phase.position,
+    particles[i] = {first_id + i, phase.position, realization.mass / static_cast<double>(count),
                     phase.velocity};
   }
 

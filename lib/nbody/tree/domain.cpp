@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "comm/courier.hpp"
 #include "comm/exchange.hpp"
 #include "kernels/tree/keys.hpp"
 #include "runtime/keyed_order.hpp"
+#include "runtime/records.hpp"
 
 namespace sparsec {
 namespace {
@@ -12,11 +14,35 @@ namespace {
 /// A cut is placed to within about one sample, but every rank sorts every rank's samples.
 std::size_t samples_per_rank(int ranks) { return std::clamp(65536 / ranks, 64, 512); }
 
-template <template <class> class View, class Mark>
-auto views_of(Particles& particles, const Mark& mark) {
-  return group<kernels::ParticleViews<View>>(mark(particles.bodies), mark(particles.fields),
-                                             mark(particles.velocities), mark(particles.ids),
-                                             mark(particles.labels));
+/// Particles on their way between ranks. They travel as rows, so that those of a rank are one
+/// message.
+struct Travellers {
+  using Row = std::array<std::byte, ParticleArrays::bytes_each>;
+
+  explicit Travellers(std::size_t count) : arrays(count), rows(count) {}
+
+  ParticleArrays arrays;
+  Buffer<Row> rows;
+  Records layouts{rows, arrays.ids, arrays.labels, arrays.bodies, arrays.velocities, arrays.fields};
+};
+
+/// Moves the particles at the end of `order` to their owners. Returns how many left.
+std::size_t migrate(const Communicator& comm, Queue& queue, Particles& particles,
+                    const Buffer<LocalIndex>& order, std::span<const LocalIndex> out_starts) {
+  const std::vector<LocalIndex> in_starts = exchange_starts(comm, out_starts);
+  if (out_starts.back() == 0 && in_starts.back() == 0) return 0;
+
+  const auto fates = queue.split(read(order), {order.size() - out_starts.back()});
+  Travellers leaving(out_starts.back());
+  Travellers arriving(in_starts.back());
+  leaving.arrays.pick(queue, particles, fates[1]);
+
+  Courier courier(comm, queue, Channel::exchange);
+  courier.receive(arriving.rows, portions_from(in_starts));
+  courier.send(leaving.rows, portions_from(out_starts));
+  courier.finish_during([&] { particles.rearrange(queue, fates[0], arriving.rows.size()); });
+  particles.put_last(queue, arriving.arrays);
+  return leaving.rows.size();
 }
 
 }  // namespace
@@ -40,24 +66,7 @@ std::size_t Domain::settle(const Communicator& comm, Queue& queue, Particles& pa
   for (const LocalIndex start : queue.fetch(groups).subspan(1)) {
     out_starts.push_back(start - staying);
   }
-
-  Buffer<kernels::Migrant> leaving(out_starts.back());
-  queue.submit(kernels::PackMigrants{}, read(by_owner.order),
-               views_of<kernels::In>(particles, [](auto& buffer) { return read(buffer); }),
-               write(leaving));
-  const std::vector<LocalIndex> in_starts = exchange_starts(comm, out_starts);
-  Buffer<kernels::Migrant> arriving(in_starts.back());
-  if (leaving.empty() && arriving.empty()) return 0;
-
-  Transfers transfers(comm, Channel::exchange);
-  start_exchange<kernels::Migrant>(transfers, {queue.fetch(leaving), out_starts},
-                                   {queue.on_host(write(arriving)), in_starts});
-  by_owner.order.resize(staying);
-  particles.rearrange(queue, by_owner.order, arriving.size());
-  transfers.wait();
-  queue.submit(kernels::UnpackMigrants{}, read(arriving),
-               views_of<kernels::Out>(particles, [](auto& buffer) { return read_write(buffer); }));
-  return leaving.size() * sizeof(kernels::Migrant);
+  return migrate(comm, queue, particles, by_owner.order, out_starts) * ParticleArrays::bytes_each;
 }
 
 void Domain::note_imbalance(double imbalance) {

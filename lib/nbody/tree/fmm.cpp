@@ -79,7 +79,7 @@ std::optional<Evaluation> Fmm::evaluate(Particles& particles, const TreeSettings
 
   std::size_t bytes = shared ? domain.settle(*comm_, *queue_, particles, grid) : 0;
   const Pass pass = build(particles, settings, grid, extent.mass);
-  if (shared) bytes += remote_.prepare(tree_, particles, pass.acceptance, pass.field.expansion);
+  if (shared) bytes += remote_.start(tree_, particles, pass.acceptance, pass.field.expansion);
   const kernels::Tally tally =
       shared ? interact_with_all(particles, pass) : interact(particles, pass, Whose::own);
   if (!tree_.empty()) descend(particles, pass);
@@ -128,17 +128,11 @@ Fmm::Pass Fmm::build(Particles& particles, const TreeSettings& settings, const k
   return pass;
 }
 
-/// The messages travel during the rank's own work. A GPU is given that work first, so that it does
-/// not idle while they are copied to the host.
 kernels::Tally Fmm::interact_with_all(Particles& particles, const Pass& pass) {
   kernels::Tally tally{};
-  if (!queue_->has_device()) remote_.start();
-  if (!tree_.empty()) {
-    const Queue::Polling polling(*queue_, [this] { remote_.poll(); });
-    tally = interact(particles, pass, Whose::own);
-  }
-  if (queue_->has_device()) remote_.start();
-  remote_.finish();
+  remote_.finish_during([&] {
+    if (!tree_.empty()) tally = interact(particles, pass, Whose::own);
+  });
   if (remote_.sources().roots.empty()) return tally;
   return tally + interact(particles, pass, Whose::remote);
 }

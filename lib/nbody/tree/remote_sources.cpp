@@ -15,29 +15,20 @@ LocalIndex most_regions(int ranks) { return std::clamp(32768 / ranks, 32, 512); 
 
 }  // namespace
 
-std::size_t RemoteSources::prepare(const Tree& tree, const Particles& particles,
-                                   const kernels::Acceptance& acceptance,
-                                   kernels::Expansion expansion) {
+std::size_t RemoteSources::start(const Tree& tree, const Particles& particles,
+                                 const kernels::Acceptance& acceptance,
+                                 kernels::Expansion expansion) {
   moments_length_ = expansion.moments_length();
   pack(choose_exports(tree, acceptance), tree, particles);
   queue_->assign(received_.cells, exchange_starts(*comm_, queue_->fetch(sent_.cells)));
   queue_->assign(received_.bodies, exchange_starts(*comm_, queue_->fetch(sent_.bodies)));
-  const auto prefetch = [&]<class T>(const Buffer<T>& buffer) {
-    queue_->prefetch(buffer);
-    return buffer.size() * sizeof(T);
-  };
-  return prefetch(outgoing_.cells) + prefetch(outgoing_.moments) + prefetch(outgoing_bodies_);
+  std::size_t bytes = swap(outgoing_.cells, sent_.cells, sources_.cells, received_.cells);
+  bytes += swap(outgoing_.moments, sent_.cells, sources_.moments, received_.cells, moments_length_);
+  return bytes + swap(outgoing_bodies_, sent_.bodies, bodies_, received_.bodies);
 }
 
-void RemoteSources::start() {
-  swap(outgoing_.cells, sent_.cells, sources_.cells, received_.cells);
-  swap(outgoing_.moments, sent_.cells, sources_.moments, received_.cells, moments_length_);
-
-  swap(outgoing_bodies_, sent_.bodies, bodies_, received_.bodies);
-}
-
-void RemoteSources::finish() {
-  transfers_.wait();
+void RemoteSources::finish_during(const std::function<void()>& submit_work) {
+  courier_.finish_during(submit_work);
   const auto starts = queue_->fetch(received_.cells);
   std::vector<LocalIndex> roots;
   for (int rank = 0; rank < comm_->size(); ++rank) {
@@ -127,11 +118,13 @@ void RemoteSources::pack(const Generations& generations, const Tree& tree,
 }
 
 template <class T>
-void RemoteSources::swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
-                         const Buffer<LocalIndex>& in_starts, std::size_t width) {
+std::size_t RemoteSources::swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts,
+                                Buffer<T>& in, const Buffer<LocalIndex>& in_starts,
+                                std::size_t width) {
   in.resize(queue_->fetch(in_starts).back() * width);
-  start_exchange<T>(transfers_, {queue_->fetch(out), queue_->fetch(out_starts)},
-                    {queue_->on_host(write(in)), queue_->fetch(in_starts)}, width);
+  courier_.receive(in, portions_from(queue_->fetch(in_starts)), width);
+  courier_.send(out, portions_from(queue_->fetch(out_starts)), width);
+  return out.size() * sizeof(T);
 }
 
 }  // namespace sparsec

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "comm/transfers.hpp"
+#include "comm/courier.hpp"
 #include "kernels/tree/exports.hpp"
 #include "nbody/tree/tree.hpp"
 
@@ -10,15 +10,13 @@ namespace sparsec {
 class RemoteSources {
  public:
   RemoteSources(const Communicator& comm, Queue& queue)
-      : comm_(&comm), queue_(&queue), transfers_(comm, Channel::halo) {}
+      : comm_(&comm), queue_(&queue), courier_(comm, queue, Channel::halo) {}
 
-  /// Gathers what each rank needs of this tree, and starts its copy to the host. Returns its bytes.
-  std::size_t prepare(const Tree& tree, const Particles& particles,
-                      const kernels::Acceptance& acceptance, kernels::Expansion expansion);
-  /// Starts the messages.
-  void start();
-  void poll() { transfers_.poll(); }
-  void finish();
+  /// Gathers what each rank needs of this tree, and starts the messages. Returns their bytes.
+  std::size_t start(const Tree& tree, const Particles& particles,
+                    const kernels::Acceptance& acceptance, kernels::Expansion expansion);
+  /// Waits for them, after submitting work that is to run while they travel.
+  void finish_during(const std::function<void()>& submit_work);
 
   const Sources& sources() const { return sources_; }
   const Buffer<Body>& bodies() const { return bodies_; }
@@ -36,10 +34,10 @@ class RemoteSources {
   Generations choose_exports(const Tree& tree, const kernels::Acceptance& acceptance);
   void pack(const Generations& generations, const Tree& tree, const Particles& particles);
 
-  /// Starts the messages of one array. Its rows are `width` elements long.
+  /// Starts the messages of one array. Its rows are `width` elements long. Returns the bytes sent.
   template <class T>
-  void swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
-            const Buffer<LocalIndex>& in_starts, std::size_t width = 1);
+  std::size_t swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
+                   const Buffer<LocalIndex>& in_starts, std::size_t width = 1);
 
   const Communicator* comm_;
   Queue* queue_;
@@ -52,7 +50,7 @@ class RemoteSources {
   Sources sources_;
   Buffer<Body> bodies_;
   Shares received_;
-  Transfers transfers_;
+  Courier courier_;
 };
 
 }  // namespace sparsec

@@ -83,10 +83,11 @@ DeviceRows<V> with_halo_rows(const Team& team, const Columns& left, const Device
   std::vector<Entry<V>> entries;
   std::vector<GlobalIndex> counts(comm.size());
   auto receiver = plan.receivers.begin();
+  std::size_t first = 0;  // of the receiver's rows
   visit_entries(
       queue, part_of(queue, matrix.csr, {}, &exported),
       [&](std::size_t row, LocalIndex column, V value) {
-        while (row >= receiver->first + receiver->count) ++receiver;
+        while (row >= first + receiver->count) first += receiver++->count;
         ++counts[receiver->rank];
         entries.push_back({left.global(plan.exported[row]), matrix.columns.global(column), value});
       });

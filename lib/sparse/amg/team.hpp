@@ -28,9 +28,9 @@ class ColumnHalo {
     Buffer<T> outbox(exported_.size() * width);
     Buffer<T> inbox(size_ * width);
     queue.submit(kernels::Gather<T>{width}, read(exported_), read(records), write(outbox));
-    Transfers transfers(team_.comm, Channel::halo);
-    plan_.post(transfers, queue.fetch(outbox), queue.on_host(write(inbox)), width);
-    transfers.wait();
+    Courier courier(team_.comm, queue, Channel::halo);
+    plan_.post(courier, outbox, inbox, width);
+    courier.finish();
     queue.submit(kernels::CopyToEnd<T>{}, read(inbox), read_write(records));
   }
 
