@@ -188,7 +188,14 @@ template <class Body>
 void for_each_heavy(const Cuda& cuda, std::size_t count, const Body& body) {
   if (count == 0) return;
   const unsigned blocks = divide_up<std::size_t>(count, heavy_threads);
-  heavy_kernel<<<blocks, heavy_threads, 0, cuda.stream>>>(count, body);
+  // These are mostly links of a chain, which would stall behind a long kernel in another stream.
+  cudaLaunchAttribute ahead{.id = cudaLaunchAttributePriority, .val = {.priority = -1}};
+  const cudaLaunchConfig_t launch{.gridDim = blocks,
+                                  .blockDim = heavy_threads,
+                                  .stream = cuda.stream,
+                                  .attrs = &ahead,
+                                  .numAttrs = 1};
+  cudaLaunchKernelEx(&launch, heavy_kernel<Body>, count, body);
 }
 
 template <class Body>

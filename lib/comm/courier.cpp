@@ -28,6 +28,7 @@ void Courier::send_bytes(Access access, std::span<const Portion> portions, std::
   for (const Parcel& parcel : add_parcels(outgoing_, access, portions, row_bytes)) {
     is_next&& is_at_hand ? post_next(outgoing_) : queue_->prefetch(*parcel.storage, memory_);
   }
+  if (!is_at_hand) queue_->hurry(*access.storage);
 }
 
 void Courier::receive_bytes(Access access, std::span<const Portion> portions,

@@ -16,7 +16,8 @@ void Conservation::measure(const Particles& particles) {
 }
 
 std::vector<Integrals> Conservation::collect() {
-  const auto own = queue_->fetch(history_).first(std::exchange(waiting_, 0));
+  const auto used_and_rest = queue_->split(read(history_), {std::exchange(waiting_, 0)});
+  const auto own = queue_->fetch(used_and_rest[0]);
   std::vector<Integrals> sums(own.begin(), own.end());
   comm_->reduce_each(std::span(sums));
   return sums;

@@ -40,7 +40,7 @@ DeviceWorker::DeviceWorker(std::shared_ptr<Device> device, std::shared_ptr<Pool>
 template <class Enqueue>
 Stamp DeviceWorker::in_order(std::span<const Access> accesses, bool is_long,
                              const Enqueue& enqueue) {
-  Clock needs{};
+  Clock needs = urgent_;
   for (const Access& access : accesses) {
     if (const Block* block = device_block(access)) merge(needs, hazards(*block, access.writes));
   }
@@ -56,7 +56,7 @@ Stamp DeviceWorker::in_order(std::span<const Access> accesses, bool is_long,
 
 template <class Enqueue>
 void DeviceWorker::timed(Sample sample, const Span& span, const Enqueue& enqueue) {
-  const bool is_timed = sample.weight > 0 || profile_->trace();
+  const bool is_timed = sample.cost != nullptr || profile_->trace();
   if (is_timed) timers_.start(sample, span);
   enqueue();
   if (is_timed) timers_.stop();

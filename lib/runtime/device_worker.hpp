@@ -44,6 +44,9 @@ class DeviceWorker {
   /// Waits until the host may read the block, or write it.
   void release_to_host(const Block& block, bool writes);
 
+  /// Keeps all later tasks behind the one that wrote the block.
+  void give_way_to(const Block& block) { merge(urgent_, block.written); }
+
   void wait_for_all() { wait_for(streams_.issued()); }
   void read_timers() { timers_.read_all(); }
 
@@ -67,6 +70,7 @@ class DeviceWorker {
   Profile* profile_;
   Streams streams_;
   DeviceTimers timers_;
+  Clock urgent_{};
   std::vector<Workspace> workspaces_;  ///< one per compute stream
 };
 

@@ -6,8 +6,7 @@ namespace sparsec {
 
 void Profile::add(Sample sample, const Span& span) {
   if (sample.cost != nullptr) {
-    sample.cost->calls_covered += sample.weight;
-    sample.cost->seconds_covered += span.time.length * static_cast<double>(sample.weight);
+    sample.cost->seconds_sampled += span.time.length * static_cast<double>(sample.weight);
     sample.cost->latest_sample = span.time.length;
   }
   if (trace_) trace_->add(span);

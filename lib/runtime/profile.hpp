@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/stopwatch.hpp"
@@ -24,42 +26,49 @@ class Sampling {
   constexpr Sampling(std::uint64_t first, double growth, std::uint64_t longest_gap)
       : due_(first), growth_(growth), longest_gap_(longest_gap) {}
 
-  /// Counts a call. Returns how many calls it stands for if it is to be timed, and else 0.
-  std::uint64_t count(bool insists = false) {
-    if (++calls_ < due_ && !insists) return 0;
-    const auto gap = static_cast<std::uint64_t>(growth_ * static_cast<double>(calls_));
-    due_ = calls_ + std::clamp<std::uint64_t>(gap, 1, longest_gap_);
-    return calls_ - std::exchange(last_timed_, calls_);
+  /// Calls are numbered from 1, and some may be passed over.
+  bool picks(std::uint64_t call) {
+    if (call < due_) return false;
+    const auto gap = static_cast<std::uint64_t>(growth_ * static_cast<double>(call));
+    due_ = call + std::clamp<std::uint64_t>(gap, 1, longest_gap_);
+    return true;
   }
 
  private:
-  std::uint64_t calls_ = 0;
-  std::uint64_t last_timed_ = 0;
   std::uint64_t due_;
   double growth_;
   std::uint64_t longest_gap_;
+};
+
+struct Cost;
+
+/// One call that is timed, and how many it stands for. Without a cost, it counts for nothing.
+struct Sample {
+  Cost* cost = nullptr;
+  std::uint64_t weight = 0;
 };
 
 /// The tasks of one name and about one size, on one worker.
 struct Cost {
   const char* name;
   Worker worker;
-  std::uint64_t calls = 0;
   Sampling sampling{1, 0.3, 61};
+  std::uint64_t calls = 0;
+  std::uint64_t calls_sampled = 0;  ///< up to and with the last that was timed
 
-  std::uint64_t calls_covered = 0;  ///< by the samples so far
-  double seconds_covered = 0;
+  double seconds_sampled = 0;
   double latest_sample = 0;
 
-  double seconds() const {
-    return seconds_covered + latest_sample * static_cast<double>(calls - calls_covered);
+  /// Counts a call, and says whether to time it.
+  Sample count(bool insists) {
+    if (!sampling.picks(++calls) && !insists) return {};
+    return {this, calls - std::exchange(calls_sampled, calls)};
   }
-};
 
-/// One call that is timed, and how many it stands for; or none, if that is 0.
-struct Sample {
-  Cost* cost = nullptr;
-  std::uint64_t weight = 0;
+  /// Once all samples are in.
+  double seconds() const {
+    return seconds_sampled + latest_sample * static_cast<double>(calls - calls_sampled);
+  }
 };
 
 struct Traffic {
@@ -82,7 +91,11 @@ class Profile {
   Cost& cost_of(const char* name, Worker worker, std::size_t bytes) {
     const auto key = std::bit_cast<std::uintptr_t>(name) << 9U | std::bit_width(bytes) << 2U |
                      static_cast<unsigned>(worker);
-    return costs_.try_emplace(key, name, worker).first->second;
+    auto& [recent_key, recent] = recent_[(key * 0x9e3779b97f4a7c15) >> 56U];
+    if (std::exchange(recent_key, key) != key) {
+      recent = &costs_.try_emplace(key, name, worker).first->second;
+    }
+    return *recent;
   }
 
   void add(Sample sample, const Span& span);
@@ -98,6 +111,7 @@ class Profile {
 
  private:
   std::unordered_map<std::uintptr_t, Cost> costs_;
+  std::array<std::pair<std::uintptr_t, Cost*>, 256> recent_{};  ///< spares most look-ups
   std::optional<Trace> trace_;
 };
 

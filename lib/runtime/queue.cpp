@@ -24,26 +24,24 @@ Queue::Queue(int threads, const std::shared_ptr<Device>& device, std::shared_ptr
       cpu_{threads, &host_scratch_, nullptr},
       device_(device ? std::make_unique<DeviceWorker>(device, pool_, *profile_) : nullptr) {}
 
-void Queue::run(const Task& task, std::optional<std::uint64_t> weight) {
+void Queue::run(const Task& task) {
   Worker chosen = worker();
   if (chosen != Worker::cpu && !task.has_body(chosen)) {
     chosen = Worker::cpu;
     if (options.on_fallback) std::exchange(options.on_fallback, nullptr)(task.name());
   }
   const bool has_layouts = admit(task.accesses(), memory_of(chosen), task.name());
-  run_on(chosen, task, weight);
+  run_on(chosen, task);
   if (has_layouts) outdate_other_layouts(task.accesses());
 }
 
-void Queue::run_on(Worker worker, const Task& task, std::optional<std::uint64_t> weight) try {
+void Queue::run_on(Worker worker, const Task& task) try {
   const NvtxRange range(task.name());
   place(task.accesses(), memory_of(worker), task.name());
 
   const std::size_t bytes = bytes_of(task.accesses());
-  Cost& cost = profile_->cost_of(task.name(), worker, bytes);
-  ++cost.calls;
   const bool insists = profile_->trace() || (worker == Worker::cpu && bytes > always_timed_bytes);
-  const Sample sample{&cost, weight ? *weight : cost.sampling.count(insists)};
+  const Sample sample = profile_->cost_of(task.name(), worker, bytes).count(insists);
 
   worker == Worker::cpu ? run_on_cpu(task, sample) : device_->run(task, sample);
   if (options.serial) wait();
@@ -55,7 +53,7 @@ void Queue::run_on(Worker worker, const Task& task, std::optional<std::uint64_t>
 
 void Queue::run_on_cpu(const Task& task, Sample sample) {
   host_scratch_.rewind();
-  if (sample.weight == 0) {
+  if (sample.cost == nullptr) {
     task.run(cpu_);
     return;
   }
@@ -78,14 +76,11 @@ Recording Queue::record(const std::function<void()>& submit_tasks) {
 }
 
 void Queue::replay(Recording& recording) {
-  std::optional<std::uint64_t> weight;
-  if (device_ && device_->has_graphs() && !options.serial && recording.fits_in_graph()) {
-    weight = recording.sampling_.count();
-  }
-  if (weight == 0) {
+  if (device_ && device_->has_graphs() && !options.serial && recording.fits_in_graph() &&
+      !recording.sampling_.picks(++recording.replays_)) {
     launch_graph(recording);
   } else {
-    for (const auto& task : recording.tasks_) run(*task, weight);
+    for (const auto& task : recording.tasks_) run(*task);
   }
 }
 
@@ -174,7 +169,8 @@ void Queue::outdate_other_layouts(std::span<const Access> accesses) {
 void Queue::place(std::span<const Access> accesses, Memory memory, const char* user) {
   // All reads come first, since a buffer may be marked twice.
   for (const Access& access : accesses) {
-    if (access.reads) make_valid(*access.storage, memory, user);
+    const bool is_lacking = access.reads && !access.storage->in(memory).valid.all();
+    if (is_lacking) make_valid(*access.storage, memory, user);
   }
   for (const Access& access : accesses) {
     Storage& storage = *access.storage;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <ranges>
 #include <span>
 #include <vector>
@@ -61,6 +60,13 @@ class Queue {
     prefetch(buffer.storage(), Memory::host);
   }
   void prefetch(Storage& storage, Memory memory);
+
+  /// Holds later tasks back until this buffer is written. A long kernel that started beside its
+  /// writer could take the whole GPU first.
+  void hurry(Storage& storage) {
+    const Storage::Copy& copy = storage.in(Memory::device);
+    if (copy.block) device_->give_way_to(*copy.block);
+  }
 
   /// Starts to move the buffer to the GPU, if there is one, and gives up its host memory.
   template <class T>
@@ -142,10 +148,9 @@ class Queue {
   } options;
 
  private:
-  /// `weight` is as in a Sample. Without one, the task's own sampling decides.
-  void run(const Task& task, std::optional<std::uint64_t> weight = {});
+  void run(const Task& task);
   /// The same on a given worker, with its layouts taken to be up to date.
-  void run_on(Worker worker, const Task& task, std::optional<std::uint64_t> weight = {});
+  void run_on(Worker worker, const Task& task);
   void run_on_cpu(const Task& task, Sample sample);
   void launch_graph(Recording& recording);
 

@@ -30,6 +30,7 @@ class Recording {
   /// Tasks in a graph cannot be timed, so a few replays go task by task. Those are slower, and the
   /// very first would also time the loading of the kernels.
   Sampling sampling_{2, 7, 509};
+  std::uint64_t replays_ = 0;
 };
 
 }  // namespace sparsec

@@ -14,18 +14,17 @@ void require_own_memory(const Storage& storage) {
 }  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as slices are split again
-Storage::Copy& Storage::allocated(Pool& pool, Memory memory) {
-  Copy& copy = in(memory);
-  if (copy.block) return copy;
-  if (whole) {
-    // It starts with the clocks of the whole, so its tasks wait for the earlier ones.
-    copy.block = Pool::Lease(new Block(*whole->allocated(pool, memory).block));
-    copy.block->data = static_cast<std::byte*>(copy.block->data) + offset;
-    copy.block->bytes = bytes;
-  } else {
-    copy.block = pool.lease(memory, bytes);
+void Storage::allocate(Pool& pool, Memory memory) {
+  Pool::Lease& block = in(memory).block;
+  if (!whole) {
+    block = pool.lease(memory, bytes);
+    return;
   }
-  return copy;
+  if (!whole->in(memory).block) whole->allocate(pool, memory);
+  // It starts with the clocks of the whole, so its tasks wait for the earlier ones.
+  block = Pool::Lease(new Block(*whole->in(memory).block));
+  block->data = static_cast<std::byte*>(block->data) + offset;
+  block->bytes = bytes;
 }
 
 void Storage::resize(std::size_t new_bytes) {

@@ -42,10 +42,16 @@ struct Storage : std::enable_shared_from_this<Storage> {
   }
 
   /// The copy in this memory, which gets a block if it has none.
-  Copy& allocated(Pool& pool, Memory memory);
+  Copy& allocated(Pool& pool, Memory memory) {
+    if (!in(memory).block) allocate(pool, memory);
+    return in(memory);
+  }
 
   void resize(std::size_t new_bytes);
   void drop_host_copy();
+
+ private:
+  void allocate(Pool& pool, Memory memory);
 };
 
 /// How a task uses one buffer.

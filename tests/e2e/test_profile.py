@@ -115,13 +115,16 @@ def test_a_steady_step_on_a_device_allocates_nothing_and_copies_only_scalars(dev
         ("opencl", "amg"),
     }:
         pytest.skip("this runs on the CPU")
-    first, more = (4, 6) if work == "amg" else (70, 70)
+    first, more = (3, 5) if work == "amg" else (70, 70)
     counters = []
     for steps in (first, first + more):
         run(STEADY[work], f"{steps}", {**device, "run.stop_after": steps}, code=76)
-        queue = summary(f"{steps}")["queue"]
-        counters.append([queue["allocations"], queue["bytes_to_device"] + queue["bytes_to_host"]])
-    allocations, copied = np.diff(counters, axis=0)[0]
-    print(f"{work}: {allocations} allocations, {copied / more:.0f} bytes copied per step")
+        report = summary(f"{steps}")
+        queue, checks = report["queue"], report.get("tree", {}).get("checks", 0)
+        copied = queue["bytes_to_device"] + queue["bytes_to_host"]
+        counters.append([queue["allocations"], copied, checks])
+    allocations, copied, checks = np.diff(counters, axis=0)[0]
+    print(f"{work}: {allocations} allocations, {copied} bytes, {checks} checks in {more} steps")
     assert allocations == 0
-    assert copied / more < 2000
+    # A check of the tree's accuracy moves a sample of 4,096 particles, whatever their number.
+    assert copied < 500 * more + 700e3 * checks

@@ -274,6 +274,20 @@ TEST_P(TreeForces, AllocateNothingOnceWarm) {
   EXPECT_EQ(queue().pool().allocations(), before);
 }
 
+TEST_P(TreeForces, CopyOnlyScalarsBetweenChecks) {
+  if (queue().worker() != Worker::cuda || world().size() > 1) GTEST_SKIP() << "for a lone GPU";
+  Evaluated run(queue(), system_of(count, &Sampler::plummer), softened(0.01));
+  const Traffic& traffic = queue().profile().traffic;
+  const auto copied = [&] { return traffic.bytes_to_device + traffic.bytes_to_host; };
+  for (int pass = 0; pass < 20; ++pass) {
+    const auto checks = run.gravity.report().checks;
+    const std::uint64_t before = copied();
+    run.gravity.accelerate(run.particles, Potentials::skip);
+    EXPECT_LT(copied() - before, run.gravity.report().checks == checks ? 400 : 1 << 20);
+  }
+  EXPECT_LT(run.gravity.report().checks, 5);
+}
+
 TEST_P(TreeForces, HaveTheSameBitsEveryTime) {
   const auto all = system_of(count, &Sampler::hernquist);
   const auto bytes = [&] {

@@ -171,6 +171,15 @@ TEST_F(QueueOnSimulatedDevice, AWaitForAShortTaskDoesNotCoverALongOneBehindIt) {
   EXPECT_EQ(device->work_before_event[0], 1);
 }
 
+TEST_F(QueueOnSimulatedDevice, LaterTasksFollowTheWriterOfAHurriedBuffer) {
+  Cells message(1);
+  Cells other(1);
+  clear(message);
+  queue.hurry(message.storage());
+  clear(other);
+  EXPECT_THAT(device->work_by_stream, ::testing::ElementsAre(2, 0, 0, 0, 0));
+}
+
 TEST_F(QueueOnSimulatedDevice, SerialTasksPinAFaultOnItsTask) {
   Cells cells(1);
   queue.options.serial = true;

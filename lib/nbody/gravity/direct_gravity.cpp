@@ -75,12 +75,16 @@ DirectGravity::Groups DirectGravity::find_groups(std::span<const Label> labels) 
 
 void DirectGravity::sum_round_ring(const Buffer<Body>& bodies, Buffer<Field>& fields) {
   const int hops = comm_->size() / 2;
+  if (hops == 0) {
+    sum_within(bodies, fields);
+    return;
+  }
   const Queue::Polling polling(*queue_, [this] {
     ring_.poll();
     returns_.poll();
   });
 
-  if (hops > 0) start_hop(1, bodies);
+  start_hop(1, bodies);
   sum_within(bodies, fields);
   ring_.finish();
 
@@ -91,7 +95,7 @@ void DirectGravity::sum_round_ring(const Buffer<Body>& bodies, Buffer<Field>& fi
     if (hop > 1) finish_return(fields);
     start_return(hop);
   }
-  if (hops > 0) finish_return(fields);
+  finish_return(fields);
 }
 
 void DirectGravity::sum_within(const Buffer<Body>& bodies, Buffer<Field>& fields) {
