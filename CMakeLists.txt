@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sparsec VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SPARSEC_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(SPARSEC_OPENCL "Build the OpenCL back end if its headers are found" ON)
 option(SPARSEC_METIS "Use METIS if it is found" ON)
 option(SPARSEC_TESTS "Build the tests and benchmarks" OFF)
 option(SPARSEC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -18,6 +19,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Cuda.cmake)
+include(cmake/OpenCl.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Metis.cmake)
 

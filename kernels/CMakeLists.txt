@@ -73,6 +73,10 @@ if(SPARSEC_HAS_CUDA)
     tree/traverse.cu)
 endif()
 
+if(SPARSEC_HAS_OPENCL)
+  add_subdirectory(opencl)
+endif()
+
 # The pair arithmetic spells out each fused multiply-add. If the compilers added their own, they
 # could round the accelerations differently with and without the potential.
 set_source_files_properties(gravity/tile_pair_cpu.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -19,6 +19,7 @@ has_header() {
 
 has_mpi() { echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
 has_hdf5() { has_header hdf5.h || has_header hdf5/serial/hdf5.h; }
+has_opencl_driver() { compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }
 has_package() { [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
 # A fresh container has no lists of packages, or old ones.
@@ -62,12 +63,14 @@ for group in "${@:-build}"; do
       need nlohmann-json3-dev has_header nlohmann/json.hpp
       need libcli11-dev has_header CLI/CLI.hpp
       want libmetis-dev has_header metis.h
+      want opencl-c-headers has_header CL/cl.h
       ;;
     test)
       need libgtest-dev has_header gtest/gtest.h
       need libgmock-dev has_header gmock/gmock.h
       need libbenchmark-dev has_header benchmark/benchmark.h
       for module in pytest h5py scipy; do need "python3-$module" has_module pytest h5py scipy; done
+      want pocl-opencl-icd has_opencl_driver
       ;;
     lint)
       need git has_program git
@@ -78,6 +81,8 @@ for group in "${@:-build}"; do
       need "$tidy" has_program "$tidy"
       need libomp-19-dev false
       need libmetis-dev has_header metis.h
+      need opencl-c-headers has_header CL/cl.h
+      need pocl-opencl-icd has_opencl_driver
       need shellcheck has_program shellcheck
       need python3-venv false
       need python3-yt false

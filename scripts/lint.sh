@@ -17,7 +17,7 @@ fi
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-19 --dry-run --Werror
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.cl' | xargs -0 clang-format-19 --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$tools/bin/ruff" check --quiet
 "$tools/bin/ruff" format --check --quiet
@@ -50,6 +50,7 @@ if ! grep -q cuda_device.cpp build-lint/compile_commands.json; then
   skipped=(':!*cuda_device.cpp' ':!*cusparse*')
 fi
 grep -q starpu_bench.cpp build-lint/compile_commands.json || skipped+=(':!*starpu*')
+grep -q runtime/opencl/ build-lint/compile_commands.json || skipped+=(':!*opencl/*' ':!*opencl_driver*')
 # shellcheck disable=SC2016 # the inner shell expands $1
 files "${@:-*.cpp}" "${skipped[@]}" | xargs -0 -n 1 -P "$cores" bash -c 'tidy "$1"' tidy
 echo "lint: clean"

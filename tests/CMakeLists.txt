@@ -17,6 +17,11 @@ target_link_libraries(sparsec_tests PRIVATE sparsec_oracle)
 add_executable(sparsec_failing_ranks comm/failing_ranks.cpp)
 target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
 
+if(SPARSEC_HAS_OPENCL)
+  add_library(sparsec_feeble_opencl MODULE support/feeble_opencl_driver.cpp)
+  target_include_directories(sparsec_feeble_opencl SYSTEM PRIVATE "${OPENCL_INCLUDE_DIR}")
+endif()
+
 # These suites never communicate, so one rank is enough for them.
 set(lone_suites "Convergence*:Curve.*:Tuning.*:DirectSum*:PlainGravity.*:Primitives.*:*Queue*")
 set(tree_suites "Multipoles*:TreeForces*")

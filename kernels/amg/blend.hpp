@@ -51,7 +51,9 @@ struct Blend {
     BlendOperands<V> operands;
   };
   template <class Context>
-  void run(const Context& context, const Views& v) const {
+  void run(const Context& context, const Views& v) const
+    requires requires { blend(context, v.matrix, v.operands); }
+  {
     blend(context, v.matrix, v.operands);
   }
 };

@@ -38,6 +38,8 @@ inline BodySet part_of(BodySet set, std::size_t first, std::size_t length) {
 /// is every pair within it.
 void sum_pairs(const Cpu& cpu, const PairSettings& settings, BodySet targets, BodySet sources);
 void sum_pairs(const Cuda& cuda, const PairSettings& settings, BodySet targets, BodySet sources);
+void sum_pairs(const OpenCl& device, const PairSettings& settings, BodySet targets,
+               BodySet sources);
 
 /// Consecutive bodies of a set; all of them by default.
 struct Run {

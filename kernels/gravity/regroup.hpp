@@ -17,6 +17,7 @@ struct GroupBodies {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 struct UngroupFields {
@@ -29,6 +30,7 @@ struct UngroupFields {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

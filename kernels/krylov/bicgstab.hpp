@@ -36,6 +36,7 @@ struct BicgstabHalfStep {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// t^H r and |t|^2, whose ratio is omega.
@@ -51,6 +52,7 @@ struct BicgstabMeasure {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// x += alpha y + omega z and r -= omega t, with shadow^H r and |r|^2 of the new r.
@@ -71,6 +73,7 @@ struct BicgstabFullStep {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// p = r + beta (p - omega v)
@@ -88,6 +91,7 @@ struct BicgstabDirection {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 template <class T>
@@ -104,6 +108,7 @@ struct BicgstabClose {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

@@ -46,6 +46,7 @@ struct CgResidual {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// The sums of r and z, for a preconditioner that is not diagonal.
@@ -61,6 +62,7 @@ struct CgMeasure {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// x += alpha p, then p = z + beta p, where z is `source` times the inverse diagonal.
@@ -78,6 +80,7 @@ struct CgDirection {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 struct CgClose {
@@ -94,6 +97,7 @@ struct CgClose {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 // Flexible CG (Notay 2000) makes each direction conjugate to the last by measuring, and so bears a

@@ -35,6 +35,7 @@ struct GmresExtend {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// The products of the basis with w and with v.
@@ -52,6 +53,7 @@ struct GmresProject {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// Makes w orthogonal to the basis, and sums its squares. z joins the directions.
@@ -71,6 +73,7 @@ struct GmresSubtract {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 template <class T>
@@ -84,6 +87,7 @@ struct GmresClose {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// Adds to x the combination of the directions that leaves the least residual.
@@ -98,6 +102,7 @@ struct GmresIterate {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

@@ -38,6 +38,7 @@ struct MinresLanczos {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// Moves the directions w on, steps x along the new one, and sets z = q.
@@ -56,6 +57,7 @@ struct MinresUpdate {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 struct MinresClose {
@@ -69,6 +71,7 @@ struct MinresClose {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

@@ -27,6 +27,7 @@ struct Kick {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// position += dt velocity
@@ -41,6 +42,7 @@ struct Drift {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 SPARSEC_PORTABLE bool is_sound(const Body& body, Vec3 velocity, const Field& field) {
@@ -60,6 +62,7 @@ struct DetectFault {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// sums += more
@@ -72,6 +75,7 @@ struct AddFields {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 struct Integrals {
@@ -101,6 +105,7 @@ struct SumIntegrals {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

@@ -8,8 +8,10 @@ namespace sparsec::kernels {
 
 void clear_bytes(const Cpu& cpu, Out<std::byte> target);
 void clear_bytes(const Cuda& cuda, Out<std::byte> target);
+void clear_bytes(const OpenCl& device, Out<std::byte> target);
 void copy_bytes(const Cpu& cpu, In<std::byte> source, Out<std::byte> target);
 void copy_bytes(const Cuda& cuda, In<std::byte> source, Out<std::byte> target);
+void copy_bytes(const OpenCl& device, In<std::byte> source, Out<std::byte> target);
 
 /// Sets every element to zero.
 template <class T>

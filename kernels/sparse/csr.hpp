@@ -73,5 +73,7 @@ template <class T>
 void multiply(const Cpu& cpu, const CsrView<T>& a, const Operands<T>& v);
 template <class T>
 void multiply(const Cuda& cuda, const CsrView<T>& a, const Operands<T>& v);
+template <class T>
+void multiply(const OpenCl& device, const CsrView<T>& a, const Operands<T>& v);
 
 }  // namespace sparsec::kernels

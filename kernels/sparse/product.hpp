@@ -25,7 +25,9 @@ struct Product {
     Operands<T> operands;
   };
   template <class Context>
-  void run(const Context& context, const Views& v) const {
+  void run(const Context& context, const Views& v) const
+    requires requires { multiply(context, v.matrix, v.operands); }
+  {
     multiply(context, v.matrix, v.operands);
   }
 };

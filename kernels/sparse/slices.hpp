@@ -43,8 +43,12 @@ void multiply(const Cpu& cpu, const DiaView<T>& a, const Operands<T>& v);
 template <class T>
 void multiply(const Cuda& cuda, const DiaView<T>& a, const Operands<T>& v);
 template <class T>
+void multiply(const OpenCl& device, const DiaView<T>& a, const Operands<T>& v);
+template <class T>
 void multiply(const Cpu& cpu, const SellView<T>& a, const Operands<T>& v);
 template <class T>
 void multiply(const Cuda& cuda, const SellView<T>& a, const Operands<T>& v);
+template <class T>
+void multiply(const OpenCl& device, const SellView<T>& a, const Operands<T>& v);
 
 }  // namespace sparsec::kernels

@@ -20,6 +20,7 @@ struct Axpby {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// y = diag(factors) x, where y may be x. No factors means the identity.
@@ -35,6 +36,7 @@ struct ScaleRows {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// sums[k] = x[k]^H y[k]
@@ -50,6 +52,7 @@ struct Dot {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// sums[k] = Re(x[k]^H y[k])
@@ -65,6 +68,7 @@ struct RealDot {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// A sum of squares that neither overflows nor vanishes: very small and very large numbers are
@@ -110,6 +114,7 @@ struct SumSquares {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

@@ -17,6 +17,7 @@ struct GatherRows {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// target[k][rows[i]] = source[k][i]. No row may be listed twice.
@@ -31,6 +32,7 @@ struct ScatterRows {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// Lays the listed rows end to end, so that any run of them is one message.
@@ -45,6 +47,7 @@ struct PackRows {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// Completes a product: y[k][rows[i]] += part[k][i], and form[k] grows as Re(x[k]^H y[k]) does.
@@ -62,6 +65,7 @@ struct AddRows {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

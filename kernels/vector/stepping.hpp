@@ -19,6 +19,7 @@ struct Rescale {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 /// u += dt rate. What rounding drops is carried to the next call (Kahan 1965), so that steps below
@@ -35,6 +36,7 @@ struct Accumulate {
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;
+  void run(const OpenCl& device, Views v) const;
 };
 
 }  // namespace sparsec::kernels

@@ -9,6 +9,7 @@
 #include "comm/cuda_aware.hpp"
 #include "core/text.hpp"
 #include "kernels/gravity/tile_pair.hpp"
+#include "runtime/opencl.hpp"
 
 namespace sparsec {
 namespace {
@@ -46,13 +47,14 @@ Machine::Machine(const Communicator& comm, Settings& settings, Log& log)
 Queue& Machine::open_queue(bool problem_is_tiny) {
   std::string name = fmt::format("the CPU ({})", kernels::simd_name());
   queue_ = std::make_unique<Queue>(threads_, open_device(problem_is_tiny, name), comm_->profile());
-  settings_->resolve("run.device", queue_->has_device() ? "cuda" : "cpu");
+  settings_->resolve("run.device", name_of(queue_->worker()));
   log_->info("running on {}: {} with {}{}", name, counted(comm_->size(), "rank"),
              counted(threads_, "thread"), comm_->size() > 1 ? " each" : "");
   queue_->options = queue_options();
 
-  const bool wants_cores = !queue_->has_device() && !problem_is_tiny;
-  resources_.bind(threads_, wants_cores);
+  const bool wants_cores = queue_->worker() != Worker::cuda && !problem_is_tiny;
+  // Threads that an OpenCL driver starts later must not inherit a binding to one core.
+  resources_.bind(threads_, wants_cores && !queue_->has_device());
   if (wants_cores && 2 * resources_.cores_given() < resources_.cores_present()) {
     log_->note(
         "the launcher left this job {} of the {} cores of {}. To use more, start with mpirun "
@@ -68,6 +70,7 @@ Queue& Machine::open_queue(bool problem_is_tiny) {
 std::shared_ptr<Device> Machine::open_device(bool problem_is_tiny, std::string& name) const {
   const bool automatic = settings_->is("run.device", "auto");
   if (settings_->is("run.device", "cpu") || (automatic && problem_is_tiny)) return nullptr;
+  if (settings_->is("run.device", "opencl")) return open_opencl_device(name);
 
   const GpuSurvey survey = survey_gpus();
   const bool may_fall_back = automatic && !comm_->any(slurm_granted_gpus());
@@ -85,6 +88,25 @@ std::shared_ptr<Device> Machine::open_device(bool problem_is_tiny, std::string& 
     const std::size_t index = resources_.choose_gpu(survey.gpus);
     name = survey.gpus[index].name;
     device = open_gpu(index);
+  });
+  return device;
+}
+
+std::shared_ptr<Device> Machine::open_opencl_device(std::string& name) const {
+  const std::string wanted = settings_->find<std::string>("run.opencl_device").value_or("");
+  std::shared_ptr<Device> device;
+  comm_->agree([&] {
+    const GpuSurvey survey = survey_opencl(wanted);
+    if (survey.gpus.empty()) {
+      throw settings_->error(
+          "run.device",
+          "run.device is \"opencl\", but there is no usable OpenCL device on {}: "
+          "{}. Set run.device = \"cpu\" to go without",
+          resources_.host(), survey.problem);
+    }
+    const std::size_t index = resources_.choose_gpu(survey.gpus);
+    name = fmt::format("{} (OpenCL)", survey.gpus[index].name);
+    device = open_opencl(index, wanted);
   });
   return device;
 }

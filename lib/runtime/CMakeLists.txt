@@ -11,3 +11,12 @@ if(SPARSEC_HAS_CUDA)
 else()
   target_sources(sparsec_runtime PRIVATE no_cuda.cpp)
 endif()
+
+if(SPARSEC_HAS_OPENCL)
+  target_sources(sparsec_runtime PRIVATE opencl/allocations.cpp opencl/api.cpp opencl/device.cpp
+                                         opencl/programs.cpp opencl/stream.cpp opencl/survey.cpp)
+  target_include_directories(sparsec_runtime SYSTEM PRIVATE "${OPENCL_INCLUDE_DIR}")
+  target_link_libraries(sparsec_runtime PRIVATE ${CMAKE_DL_LIBS})
+else()
+  target_sources(sparsec_runtime PRIVATE no_opencl.cpp)
+endif()

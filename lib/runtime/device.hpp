@@ -23,6 +23,11 @@ constexpr Memory other_than(Memory memory) {
 /// What a task can run on. A queue has the CPU, and at most one of the others.
 enum class Worker { cpu, cuda, opencl };
 
+constexpr const char* name_of(Worker worker) {
+  if (worker == Worker::cpu) return "cpu";
+  return worker == Worker::cuda ? "cuda" : "opencl";
+}
+
 /// Streams run their work in order, and independently of each other.
 constexpr std::size_t compute_streams = 3;
 constexpr std::size_t upload_stream = compute_streams;

@@ -37,7 +37,7 @@ DeviceRows<T> to_device(const Communicator& comm, Queue& queue, const MatrixRows
   DeviceRows<T> result{{comm, rows.partition, halo_columns_of(rows)},
                        {Buffer<LocalIndex>(rows.size() + 1), Buffer<LocalIndex>(rows.values.size()),
                         queue.borrow<T>(rows.values)}};
-  if (!may_borrow && !queue.has_device()) {
+  if (!may_borrow && queue.worker() != Worker::cuda) {
     Buffer<T> copy(rows.values.size());
     queue.submit(kernels::Copy<T>{}, read(result.csr.values), write(copy));
     result.csr.values = std::move(copy);

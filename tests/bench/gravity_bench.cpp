@@ -39,6 +39,8 @@ void cases(benchmark::internal::Benchmark* family) {
 BENCHMARK_CAPTURE(direct, cpu, Worker::cpu)->Apply(cases<16384, 256, 1024, 131072>);
 BENCHMARK_CAPTURE(direct, cuda, Worker::cuda)
     ->Apply(cases<262144, 1024, 4096, 16384, 65536, 1048576>);
+BENCHMARK_CAPTURE(direct, opencl, Worker::opencl)
+    ->Apply(cases<262144, 1024, 4096, 16384, 65536, 1048576>);
 
 }  // namespace
 }  // namespace sparsec::bench

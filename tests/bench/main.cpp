@@ -1,5 +1,6 @@
 #include "comm/resources.hpp"
 #include "comm/session.hpp"
+#include "runtime/opencl.hpp"
 #include "tests/bench/bench.hpp"
 
 namespace sparsec::bench {
@@ -24,9 +25,12 @@ const Communicator& world() {
 
 std::unique_ptr<Queue> open_queue(benchmark::State& state, Worker worker) {
   if (worker == Worker::cpu) return std::make_unique<Queue>(setting().threads);
-  if (!survey_gpus().gpus.empty()) return std::make_unique<Queue>(setting().threads, open_gpu(0));
-  state.SkipWithError("there is no GPU");
-  return nullptr;
+  const bool is_cuda = worker == Worker::cuda;
+  if (const GpuSurvey survey = is_cuda ? survey_gpus() : survey_opencl(); survey.gpus.empty()) {
+    state.SkipWithError(survey.problem.c_str());
+    return nullptr;
+  }
+  return std::make_unique<Queue>(setting().threads, is_cuda ? open_gpu(0) : open_opencl(0));
 }
 
 }  // namespace sparsec::bench

@@ -29,8 +29,7 @@ void register_product(Worker worker, const MatrixCase& which, const std::string&
                rows_of(which));
   };
   register_batches(
-      fmt::format("product/{}/{}/{}/vectors:{}", worker == Worker::cpu ? "cpu" : "cuda",
-                  which.label(), format, count),
+      fmt::format("product/{}/{}/{}/vectors:{}", name_of(worker), which.label(), format, count),
       body);
 }
 
@@ -70,6 +69,7 @@ void register_products() {
                                   {"graph", 23},
                                   {"helmholtz", 220}}) {
     register_formats(Worker::cuda, which);
+    register_formats(Worker::opencl, which);
 #if SPARSEC_HAS_CUSPARSE
     register_peer_products(which);
 #endif

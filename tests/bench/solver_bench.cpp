@@ -59,6 +59,12 @@ BENCHMARK_CAPTURE(iteration, cuda_bicgstab, Worker::cuda, {"bicgstab", "jacobi"}
 BENCHMARK_CAPTURE(iteration, cuda_gmres, Worker::cuda, {"gmres", "jacobi"})->Apply(on_the_gpu);
 BENCHMARK_CAPTURE(iteration, cuda_cg_ilu0, Worker::cuda, {"cg", "ilu0"})->Apply(on_the_gpu);
 BENCHMARK_CAPTURE(iteration, cuda_cg_sweeps, Worker::cuda, {"cg", "ilu0"}, 2)->Apply(on_the_gpu);
+BENCHMARK_CAPTURE(iteration, opencl_cg, Worker::opencl, {"cg", "jacobi"})->Apply(on_the_gpu);
+BENCHMARK_CAPTURE(iteration, opencl_minres, Worker::opencl, {"minres", "jacobi"})
+    ->Apply(on_the_gpu);
+BENCHMARK_CAPTURE(iteration, opencl_bicgstab, Worker::opencl, {"bicgstab", "jacobi"})
+    ->Apply(on_the_gpu);
+BENCHMARK_CAPTURE(iteration, opencl_gmres, Worker::opencl, {"gmres", "jacobi"})->Apply(on_the_gpu);
 
 }  // namespace
 }  // namespace sparsec::bench

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import has_gpu
+from support import require_device
 
 os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT", "1")
 os.environ.setdefault("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
@@ -16,11 +16,10 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture(params=["cpu", "cuda"])
+@pytest.fixture(params=["cpu", "cuda", "opencl"])
 def device(request):
     """The setting that selects each back end in turn."""
-    if request.param == "cuda" and not has_gpu():
-        pytest.skip("there is no GPU")
+    require_device(request.param)
     return {"run.device": request.param}
 
 

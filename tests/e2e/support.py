@@ -8,6 +8,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SPARSEC_BUILD", ROOT / "build"))
@@ -55,8 +56,20 @@ def run(problem, output, settings=None, *flags, **options):
 
 
 @functools.lru_cache(maxsize=1)
+def machine_info():
+    return sparsec("info").stdout
+
+
 def has_gpu():
-    return "no GPU" not in sparsec("info").stdout
+    return "no GPU" not in machine_info()
+
+
+def require_device(name):
+    """Skips the test unless this value of run.device can be used here."""
+    if name == "cuda" and not has_gpu():
+        pytest.skip("there is no GPU")
+    if name == "opencl" and "no OpenCL device" in machine_info():
+        pytest.skip("there is no OpenCL device")
 
 
 def the_error(done):

@@ -42,7 +42,7 @@ TEST_P(DirectSum, EqualsAPlainLoopAtAwkwardCounts) {
 }
 
 TEST_P(DirectSum, EqualsAPlainLoopOverSeveralPasses) {
-  expect_plain_sum(queue(), random_bodies(queue().has_device() ? 140001 : 9001), {1, 0.01});
+  expect_plain_sum(queue(), random_bodies(is_on_gpu() ? 140001 : 9001), {1, 0.01});
 }
 
 TEST_P(DirectSum, CoincidentBodiesAreFineWithSoftening) {

@@ -97,7 +97,7 @@ TEST_P(Product, EqualsAPlainLoopForRowsAroundTheLengthOfAGroup) {
 }
 
 TEST_P(Product, EqualsAPlainLoopWhenOffsetsPass16BitsAndThreadsTakeManyRows) {
-  const GlobalIndex rows = queue().has_device() ? 1000003 : 150001;
+  const GlobalIndex rows = is_on_gpu() ? 1000003 : 150001;
   expect_plain_products<double>(queue(), {rows, 4, 40000}, {{"csr"}, {"sell"}, {"bcsr", {2, 2}}},
                                 1);
   expect_plain_products<double>(queue(), {rows, 3, 2}, {{"dia"}}, 1);
@@ -118,7 +118,8 @@ TEST_P(Product, AutoTakesTheFormatWithTheFewestBytes) {
     return assemble(world(), layout.rows, share_of(random_entries<double>(layout, random)));
   };
   EXPECT_EQ(chosen(model_matrix<double>(world(), {"poisson", {20, 20, 20}})), "dia");
-  EXPECT_EQ(chosen(model_matrix<double>(world(), {"elasticity", {4, 5, 12}}), 3), "bcsr");
+  const auto for_blocks = chosen(model_matrix<double>(world(), {"elasticity", {4, 5, 12}}), 3);
+  EXPECT_EQ(for_blocks == "bcsr", queue().worker() != Worker::opencl) << for_blocks;
   EXPECT_EQ(chosen(random_rows({9000, 30, 200})), "sell");
   EXPECT_EQ(chosen(random_rows({9000, 30, 200, true})), "csr");
 }

@@ -102,7 +102,7 @@ TEST_P(Precondition, Ilu0UndoesItsFactorsByNarrowLevelsWideLevelsOrEnoughSweeps)
     for (const int sweeps : {0, 12})
       expect(on_each_rank(grid_entries<T>(7, 6, 7, -1, -2), 42), sweeps);
     expect(on_each_rank(grid_entries<T>(500, 1, 7, -1, -2), 500), 0);
-    const GlobalIndex side = queue().has_device() ? 30 : 7;
+    const GlobalIndex side = queue().worker() == Worker::cuda ? 30 : 7;
     expect(model_matrix<T>(world(), {"poisson27", {side, side, side}}), 0);
   });
 }

@@ -9,6 +9,11 @@ const Communicator*& current_world() {
   return comm;
 }
 
+std::shared_ptr<Device>& shared_opencl_device() {
+  static std::shared_ptr<Device> device;
+  return device;
+}
+
 /// All that ranks other than the root print.
 class FailurePrinter : public ::testing::EmptyTestEventListener {
  public:
@@ -23,6 +28,12 @@ const Communicator& world() { return *current_world(); }
 
 std::shared_ptr<Device> gpu() { return survey_gpus().gpus.empty() ? nullptr : open_gpu(0); }
 
+std::shared_ptr<Device> opencl_device() {
+  std::shared_ptr<Device>& device = shared_opencl_device();
+  if (!device && !survey_opencl().gpus.empty()) device = open_opencl(0);
+  return device;
+}
+
 }  // namespace sparsec::test
 
 int main(int argc, char** argv) {
@@ -36,6 +47,8 @@ int main(int argc, char** argv) {
           listeners.Release(listeners.default_result_printer()));
       listeners.Append(std::make_unique<test::FailurePrinter>().release());
     }
-    return comm.any(RUN_ALL_TESTS() != 0) ? ExitCode::failed : ExitCode::complete;
+    const bool failed = RUN_ALL_TESTS() != 0;
+    test::shared_opencl_device().reset();  // before its driver's own statics end
+    return comm.any(failed) ? ExitCode::failed : ExitCode::complete;
   });
 }

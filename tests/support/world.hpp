@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "runtime/opencl.hpp"
 #include "runtime/queue.hpp"
 
 namespace sparsec::test {
@@ -44,18 +45,26 @@ std::string error_of(const Action& action) {
 /// Null if there is no GPU.
 std::shared_ptr<Device> gpu();
 
+/// Null if there is none. All tests share it, and so what it has compiled.
+std::shared_ptr<Device> opencl_device();
+
 /// Several, so that races show; one where many ranks must share few cores.
 inline int test_threads() { return world().size() == 1 ? 3 : 1; }
 
-/// A fixture whose tests run once on the CPU and once on the GPU.
+/// A fixture whose tests run once on each kind of worker.
 class OnEachBackend : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     if (GetParam() == "cuda" && !gpu()) GTEST_SKIP() << survey_gpus().problem;
-    queue_ = std::make_unique<Queue>(test_threads(), GetParam() == "cuda" ? gpu() : nullptr);
+    if (GetParam() == "opencl" && !opencl_device()) GTEST_SKIP() << survey_opencl().problem;
+    const auto device = GetParam() == "cuda" ? gpu : opencl_device;
+    queue_ = std::make_unique<Queue>(test_threads(), GetParam() == "cpu" ? nullptr : device());
   }
 
   Queue& queue() { return *queue_; }
+
+  /// Whether there is the speed for sizes that fill a GPU. An OpenCL device may be a CPU.
+  bool is_on_gpu() { return queue().has_device() && gpu() != nullptr; }
 
  private:
   std::unique_ptr<Queue> queue_;
@@ -63,7 +72,7 @@ class OnEachBackend : public ::testing::TestWithParam<std::string> {
 
 }  // namespace sparsec::test
 
-#define SPARSEC_ON_EACH_BACKEND(Suite)                                \
-  using Suite = ::sparsec::test::OnEachBackend;                       \
-  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("cpu", "cuda"), \
+#define SPARSEC_ON_EACH_BACKEND(Suite)                                          \
+  using Suite = ::sparsec::test::OnEachBackend;                                 \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values("cpu", "cuda", "opencl"), \
                            [](const auto& test) { return test.param; })

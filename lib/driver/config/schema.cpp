@@ -15,7 +15,8 @@ using enum Key::Role;
 
 constexpr auto keys = std::to_array<Key>({
     {"run.output", text, all, changeable},
-    {"run.device", word, all, changeable, "'auto'", "auto cpu cuda"},
+    {"run.device", word, all, changeable, "'auto'", "auto cpu cuda opencl"},
+    {"run.opencl_device", text, all, changeable},
     {"run.threads", count, all, changeable, "0"},
     {"run.stop_after", count, all, changeable, "0"},
     {"run.wall_limit", duration, all, changeable},

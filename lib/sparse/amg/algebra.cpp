@@ -66,7 +66,7 @@ template <class V>
 CsrArrays<V> transposed_locally(Queue& queue, const CsrArrays<V>& csr, std::size_t columns) {
   CsrArrays<V> result{Buffer<LocalIndex>(columns + 1), Buffer<LocalIndex>(csr.entries()),
                       Buffer<V>(csr.entries())};
-  Buffer<LocalIndex> spare(queue.has_device() ? csr.entries() : 0);
+  Buffer<LocalIndex> spare(queue.worker() == Worker::cuda ? csr.entries() : 0);
   queue.submit(kernels::Transpose<V>{}, csr.view(), write(result.starts), write(result.columns),
                write(result.values), write(spare));
   return result;

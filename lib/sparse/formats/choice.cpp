@@ -44,7 +44,8 @@ NamedFormat<T> lay_out_smallest(const Communicator& comm, Queue& queue, const Cs
     best = {name, std::move(format)};
   };
   consider("dia");
-  if (block.size() > 1) consider("bcsr");
+  const bool has_bcsr_product = queue.worker() != Worker::opencl;
+  if (block.size() > 1 && has_bcsr_product) consider("bcsr");
   if (comm.sum(SellFormat<T>::least_bytes(csr)) < least) consider("sell");
   return best;
 }
@@ -53,7 +54,7 @@ template <class T>
 std::unique_ptr<Format<T>> keep_as_csr(Queue& queue, CsrArrays<T> csr,
                                        const FormatOptions& options) {
   constexpr std::size_t h100_cache_bytes = 16 << 20;
-  const bool has_cache = options.cache_bytes || queue.has_device();
+  const bool has_cache = options.cache_bytes || queue.worker() == Worker::cuda;
   const std::size_t panels = has_cache
                                  ? PanelFormat<T>::worthwhile_count(
                                        queue, csr, options.cache_bytes.value_or(h100_cache_bytes))

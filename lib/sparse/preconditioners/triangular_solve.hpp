@@ -21,7 +21,7 @@ class TriangularSolve {
     std::vector<LocalIndex> rows(triangle.size());
     std::iota(rows.begin(), rows.end(), 0);
     if (side == Side::upper) std::ranges::reverse(rows);
-    if (queue.has_device()) sort_into_levels(triangle, rows);
+    if (queue.worker() == Worker::cuda) sort_into_levels(triangle, rows);
 
     Triangle<T> placed;
     std::vector<T> placed_factors;

@@ -72,7 +72,8 @@ Strategy::Costs Solver<T>::costs() const {
     return cost.bytes <= options_.direct_memory ? cost.flops : HUGE_VAL;
   };
   // A triangular solve runs on one thread, or on a GPU at a small part of its bandwidth.
-  const bool has_idle_hardware = comm_->any(queue_->has_device() || omp_get_max_threads() > 4);
+  const bool has_idle_hardware =
+      comm_->any(queue_->worker() == Worker::cuda || omp_get_max_threads() > 4);
   return {options_.sweeps == 0 && has_idle_hardware, lu_flops};
 }
 
