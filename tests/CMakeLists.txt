@@ -35,15 +35,20 @@ if(SPARSEC_SANITIZE) # where each takes many times as long
 endif()
 add_test(NAME unit COMMAND sparsec_tests --gtest_brief=1 "--gtest_filter=${on_one_rank}")
 foreach(ranks IN LISTS unit_ranks)
+  # Several ranks that compile for one OpenCL device are slow, so they do it in one of the runs.
+  set(left_out "${lone_suites}:${tree_suites}")
+  if(NOT ranks EQUAL 3)
+    string(APPEND left_out ":*/opencl")
+  endif()
   add_test(NAME unit_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
-            $<TARGET_FILE:sparsec_tests> --gtest_brief=1
-            "--gtest_filter=-${lone_suites}:${tree_suites}")
+            $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=-${left_out}")
 endforeach()
 foreach(ranks IN LISTS tree_ranks)
   add_test(NAME tree_on_${ranks}_ranks
     COMMAND "${MPIEXEC_EXECUTABLE}" -n ${ranks} --bind-to none
-            $<TARGET_FILE:sparsec_tests> --gtest_brief=1 "--gtest_filter=${tree_suites}")
+            $<TARGET_FILE:sparsec_tests> --gtest_brief=1
+            "--gtest_filter=${tree_suites}-*/opencl")
 endforeach()
 
 # The first python3 on the path may be one that lacks the system's modules.
@@ -59,7 +64,11 @@ find_program(SPARSEC_PYTHON python3 HINTS /usr/bin VALIDATOR has_test_modules RE
 file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(file IN LISTS e2e_files)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "e2e_\\1" name "${file}")
-  add_test(NAME ${name} COMMAND "${SPARSEC_PYTHON}" -B -m pytest -q "${file}")
+  set(selection "")
+  if(SPARSEC_SANITIZE AND NOT name STREQUAL e2e_opencl)
+    set(selection -k "not opencl")
+  endif()
+  add_test(NAME ${name} COMMAND "${SPARSEC_PYTHON}" -B -m pytest -q ${selection} "${file}")
 endforeach()
 
 set(environment

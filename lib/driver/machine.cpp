@@ -50,7 +50,9 @@ Queue& Machine::open_queue(bool problem_is_tiny) {
   settings_->resolve("run.device", name_of(queue_->worker()));
   log_->info("running on {}: {} with {}{}", name, counted(comm_->size(), "rank"),
              counted(threads_, "thread"), comm_->size() > 1 ? " each" : "");
-  queue_->options = queue_options();
+  queue_->options = {
+      .serial = settings_->get<bool>("run.serial_tasks"),
+      .message_memory = hands_device_memory_to_mpi() ? Memory::device : Memory::host};
 
   const bool wants_cores = queue_->worker() != Worker::cuda && !problem_is_tiny;
   // Threads that an OpenCL driver starts later must not inherit a binding to one core.
@@ -109,17 +111,6 @@ std::shared_ptr<Device> Machine::open_opencl_device(std::string& name) const {
     device = open_opencl(index, wanted);
   });
   return device;
-}
-
-Queue::Options Machine::queue_options() const {
-  Queue::Options options{
-      .serial = settings_->get<bool>("run.serial_tasks"),
-      .message_memory = hands_device_memory_to_mpi() ? Memory::device : Memory::host};
-  if (queue_->worker() != Worker::opencl) return options;
-  options.on_fallback = [log = log_](const char* task) {
-    log->note("tasks that have no OpenCL body run on the CPU; the first is \"{}\"", task);
-  };
-  return options;
 }
 
 bool Machine::hands_device_memory_to_mpi() const {

@@ -40,7 +40,6 @@ class Machine {
   void write_trace(const Path& path);
 
  private:
-  Queue::Options queue_options() const;
   bool hands_device_memory_to_mpi() const;
   std::shared_ptr<Device> open_device(bool problem_is_tiny, std::string& name) const;
   std::shared_ptr<Device> open_opencl_device(std::string& name) const;

@@ -1,6 +1,7 @@
 #include "driver/step_loop.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 #include "driver/progress.hpp"
@@ -103,13 +104,24 @@ class StepLoop {
   void advance(std::int64_t batch) {
     const auto span = phase("steps");
     const Stopwatch stopwatch;
+    Queue& queue = workplace_->machine->queue();
+    queue.take_fallback();  // set-up and output may use the CPU unremarked
     const std::int64_t steps = simulation_->advance(batch, diagnostics_);
+    if (queue.worker() == Worker::opencl) note_fallback(queue.take_fallback());
     steps_done_ += steps;
     last_batch_seconds_ = stopwatch.seconds();
     if (last_batch_seconds_ > 2 * batch_seconds) batch_ = std::max<std::int64_t>(1, batch_ / 2);
     if (last_batch_seconds_ < batch_seconds && steps == batch_) {
       batch_ = std::min(2 * batch_, longest_batch);
     }
+  }
+
+  void note_fallback(const char* task) {
+    if (task == nullptr || std::exchange(has_noted_fallback_, true)) return;
+    workplace_->log->note(
+        "tasks that have no OpenCL body run on the CPU, such as \"{}\". With many of them, "
+        "run.device = \"cpu\" is faster",
+        task);
   }
 
   void append_rows() {
@@ -144,6 +156,7 @@ class StepLoop {
   std::int64_t batch_ = 1;
   double last_batch_seconds_ = 0;
   double last_checkpoint_seconds_ = 0;
+  bool has_noted_fallback_ = false;
   Stopwatch since_checkpoint_;
   Stopwatch since_append_;
 };

@@ -28,7 +28,7 @@ void Queue::run(const Task& task) {
   Worker chosen = worker();
   if (chosen != Worker::cpu && !task.has_body(chosen)) {
     chosen = Worker::cpu;
-    if (options.on_fallback) std::exchange(options.on_fallback, nullptr)(task.name());
+    if (fallback_ == nullptr) fallback_ = task.name();
   }
   const bool has_layouts = admit(task.accesses(), memory_of(chosen), task.name());
   run_on(chosen, task);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <ranges>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "runtime/arena.hpp"
@@ -138,13 +139,15 @@ class Queue {
   /// Waits for the tasks that were timed, so that it covers all so far.
   const Profile& profile();
 
+  /// The first task since the last call that ran on the CPU for want of a body for the device, or
+  /// null.
+  const char* take_fallback() { return std::exchange(fallback_, nullptr); }
+
   struct Options {
     /// Waits for each task, so that a fault is reported with the name of the task that made it.
     bool serial = false;
     /// Where MPI is handed the buffers that it is to send or to fill.
     Memory message_memory = Memory::host;
-    /// Is told the first task that runs on the CPU for want of a body for the device.
-    std::function<void(const char* task)> on_fallback;
   } options;
 
  private:
@@ -169,6 +172,7 @@ class Queue {
   kernels::Cpu cpu_;
   std::unique_ptr<DeviceWorker> device_;
   Recording* recording_ = nullptr;
+  const char* fallback_ = nullptr;
 };
 
 template <class T>

@@ -3,6 +3,8 @@
 import itertools
 import json
 import shutil
+import signal
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,11 @@ from support import (
     BUILD,
     CLUSTER,
     CONFIGS,
+    command,
     diagnostics,
     require_device,
     run,
+    run_args,
     snapshots,
     sparsec,
     summary,
@@ -101,11 +105,16 @@ def test_a_checkpoint_from_any_device_resumes_on_any_other(first, second):
     assert abs(summary("solve")["iterations"] - summary("unbroken solve")["iterations"]) <= 1
 
 
+def notices(done):
+    return [line for line in done.stderr.splitlines() if "no OpenCL body" in line]
+
+
 def growth(problem, settings, key, lengths, **options):
     """What a longer run adds: the bytes that it copies, and the CPU tasks that it calls more."""
     queues = []
     for length in lengths:
-        run(problem, f"out{length}", {**settings, **OPENCL, key: length}, **options)
+        done = run(problem, f"out{length}", {**settings, **OPENCL, key: length}, **options)
+        assert notices(done) == []
         queues.append(summary(f"out{length}")["queue"])
     copied = [queue["bytes_to_device"] + queue["bytes_to_host"] for queue in queues]
     most = max(task["calls"] for name, task in queues[1]["tasks"].items() if "(CPU)" in name)
@@ -122,16 +131,13 @@ def test_nbody_steps_stay_on_the_device():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_iterations_stay_on_the_device(method):
-    rows = 23 * 19 * 11
+    rows = 40**3  # so that a vector outweighs the dense matrices of GMRES's restarts
     scipy.io.mmwrite("b.mtx", np.random.default_rng(1).normal(size=(rows, 2)))
     settings = {"solver.method": method, "solver.rtol": 1e-300, "matrix.rhs": "b.mtx"}
+    settings["matrix.grid"] = [40, 40, 40]
     copied, cpu_calls = growth(BOX, settings, "solver.max_iterations", [10, 150], code=3)
     assert copied < 8 * rows, "less than one vector"
     assert cpu_calls < 10
-
-
-def notices(done):
-    return [line for line in done.stderr.splitlines() if "no OpenCL body" in line]
 
 
 @on_1_and_3_ranks
@@ -158,6 +164,18 @@ def test_the_trace_shows_the_devices_tasks_in_order():
     assert len(drifts) >= 40
     assert all(event["dur"] > 0 for event in drifts)
     assert kicks[0]["ts"] < drifts[10]["ts"] < kicks[-1]["ts"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM])
+def test_a_signal_just_after_the_driver_has_started_stops_the_run(number):
+    arguments = command(*run_args(CLUSTER, "out", {**OPENCL, "time.end": 1e3}))
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert "(OpenCL)" in process.stdout.readline()
+            process.send_signal(number)
+            assert process.wait(timeout=120) == 75
+        finally:
+            process.kill()
 
 
 def only_drivers(*libraries):

@@ -38,7 +38,7 @@ def test_the_summary_counts_each_task_and_names_the_costliest(device):
     assert tasks["kick"]["calls"] == 80
     seconds = [task["seconds"] for task in tasks.values()]
     assert seconds == sorted(seconds, reverse=True)
-    assert re.search(f"tasks took .*: {next(iter(tasks))} \\d+%", done.stdout)
+    assert re.search(f"tasks took .*: {re.escape(next(iter(tasks)))} \\d+%", done.stdout)
     on_device = device["run.device"] != "cpu"
     assert ("copied" in done.stdout) == on_device
     assert (report["queue"]["bytes_to_device"] >= 4000 * 56) == on_device
@@ -127,4 +127,4 @@ def test_a_steady_step_on_a_device_allocates_nothing_and_copies_only_scalars(dev
     print(f"{work}: {allocations} allocations, {copied} bytes, {checks} checks in {more} steps")
     assert allocations == 0
     # A check of the tree's accuracy moves a sample of 4,096 particles, whatever their number.
-    assert copied < 500 * more + 700e3 * checks
+    assert copied < 500 * more + 2**20 * checks

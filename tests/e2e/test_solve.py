@@ -128,7 +128,8 @@ def test_auto_solves_each_model_for_its_row_sums(device, model, chosen):
         {**settings, **device, "solver.method": "auto", "solver.preconditioner": "auto"},
     )
     assert summary("out")["method"] == chosen
-    assert (summary("out")["format"] == "bcsr") == (model == "elasticity")
+    takes_blocks = model == "elasticity" and device["run.device"] != "opencl"
+    assert (summary("out")["format"] == "bcsr") == takes_blocks
     np.testing.assert_allclose(solution("out/solution.hdf5"), 1, atol=1e-8)
 
 

@@ -15,10 +15,10 @@ struct Context {
         handle(create("opening the device", api.clReleaseContext, api.clCreateContext, nullptr, 1,
                       &device.id, nullptr, nullptr)) {}
 
-  /// It runs its commands in order, and can time them.
-  Owner<cl_command_queue> make_queue() const {
+  /// It runs its commands in order.
+  Owner<cl_command_queue> make_queue(cl_command_queue_properties properties = 0) const {
     return create("creating a queue", api.clReleaseCommandQueue, api.clCreateCommandQueue,
-                  handle.get(), device.id, CL_QUEUE_PROFILING_ENABLE);
+                  handle.get(), device.id, properties);
   }
 };
 

@@ -1,5 +1,4 @@
 #include <array>
-#include <cstdlib>
 #include <vector>
 
 #include "core/stopwatch.hpp"
@@ -34,29 +33,29 @@ class OpenClDevice final : public Device {
   }
 
   void zero(void* data, std::size_t bytes) override {
-    at(upload_stream).clear({static_cast<std::byte*>(data), bytes});
-    opencl::check(at(upload_stream).finish(), "clearing memory");
+    streams_[upload_stream].clear({static_cast<std::byte*>(data), bytes});
+    opencl::check(streams_[upload_stream].finish(), "clearing memory");
   }
 
   void copy(std::size_t stream, void* to, const void* from, std::size_t bytes) override {
     if (bytes == 0) return;
     if (stream == upload_stream) {
-      at(stream).upload(to, from, bytes);
+      streams_[stream].upload(to, from, bytes);
     } else {
-      at(stream).download(to, from, bytes);
+      streams_[stream].download(to, from, bytes);
     }
-    at(stream).flush();
+    streams_[stream].flush();
   }
 
   void launch(std::size_t stream, const Task& task, TaskRoom room) override {
-    task.run(kernels::OpenCl{&at(stream), context_.device.traits, room.scratch});
-    at(stream).flush();
+    task.run(kernels::OpenCl{&streams_[stream], context_.device.traits, room.scratch});
+    streams_[stream].flush();
   }
 
-  void record(Event event) override { slot_of(event) = at(event.stream).mark(); }
+  void record(Event event) override { slot_of(event) = streams_[event.stream].mark(); }
 
   void make_stream_wait(std::size_t stream, Event event) override {
-    if (&at(stream) != &at(event.stream)) at(stream).wait_for(slot_of(event).get());
+    streams_[stream].wait_for(slot_of(event).get());
   }
 
   void make_host_wait(Event event) override {
@@ -66,21 +65,16 @@ class OpenClDevice final : public Device {
 
   void start_timer(std::size_t stream, std::size_t timer) override {
     timers_[timer] = {.submitted = seconds_now()};
-    at(stream).time_with(&timers_[timer]);
+    streams_[stream].time_with(&timers_[timer]);
   }
 
   void stop_timer(std::size_t stream, std::size_t /*timer*/) override {
-    at(stream).time_with(nullptr);
+    streams_[stream].time_with(nullptr);
   }
 
   Interval read_timer(std::size_t timer) override { return timers_[timer].read(context_.api); }
 
  private:
-  int mode_ = std::getenv("QM") ? atoi(std::getenv("QM")) : 0;
-  opencl::Stream& at(std::size_t s) {
-    return streams_[mode_ == 0 ? 0 : mode_ == 1 && s < 3 ? 0 : s];
-  }
-
   opencl::Owner<cl_event>& slot_of(Event event) {
     return events_[event.stream][event.number % events_kept];
   }

@@ -27,17 +27,27 @@ Stream::Stream(const Context& context, const Allocations& allocations, Programs&
     : api_(&context.api),
       allocations_(&allocations),
       programs_(&programs),
-      queue_(context.make_queue()) {}
+      plain_queue_(context.make_queue()),
+      timed_queue_(context.make_queue(CL_QUEUE_PROFILING_ENABLE)),
+      queue_(plain_queue_.get()) {}
+
+void Stream::go_on_in(cl_command_queue queue) {
+  if (queue == queue_) return;
+  const Owner<cl_event> end = mark();
+  queue_ = queue;
+  wait_for(end.get());
+}
 
 template <class Enqueue, class... Values>
 void Stream::enqueue(std::string_view action, Enqueue* function, Values... values) {
+  go_on_in((timer_ == nullptr ? plain_queue_ : timed_queue_).get());
   if (timer_ == nullptr) {
-    check(function(queue_.get(), values..., 0, nullptr, nullptr), action);
+    check(function(queue_, values..., 0, nullptr, nullptr), action);
     return;
   }
   if (!timer_->first) timer_->submitted = seconds_now();
   cl_event event = nullptr;
-  check(function(queue_.get(), values..., 0, nullptr, &event), action);
+  check(function(queue_, values..., 0, nullptr, &event), action);
   (timer_->first ? timer_->last : timer_->first) = {event, {api_->clReleaseEvent}};
 }
 
@@ -78,17 +88,16 @@ void Stream::download(void* to, const void* from, std::size_t bytes) {
 
 Owner<cl_event> Stream::mark() {
   cl_event event = nullptr;
-  check(api_->clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &event), "recording an event");
+  check(api_->clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &event), "recording an event");
   Owner<cl_event> owner(event, {api_->clReleaseEvent});
   flush();
   return owner;
 }
 
 void Stream::wait_for(cl_event event) {
-  check(api_->clEnqueueBarrierWithWaitList(queue_.get(), 1, &event, nullptr),
-        "ordering two streams");
+  check(api_->clEnqueueBarrierWithWaitList(queue_, 1, &event, nullptr), "ordering two streams");
 }
 
-void Stream::flush() { check(api_->clFlush(queue_.get()), "starting work on the device"); }
+void Stream::flush() { check(api_->clFlush(queue_), "starting work on the device"); }
 
 }  // namespace sparsec::opencl

@@ -13,7 +13,8 @@ struct Timer {
   Interval read(const Api& api) const;
 };
 
-/// A command queue.
+/// Commands that run in order. A queue that can time commands makes each of them several
+/// microseconds slower, so those that are not timed take another.
 class Stream final : public kernels::opencl::Stream {
  public:
   Stream(const Context& context, const Allocations& allocations, Programs& programs);
@@ -31,12 +32,14 @@ class Stream final : public kernels::opencl::Stream {
 
   /// A driver may hold commands back until this is called.
   void flush();
-  cl_int finish() noexcept { return api_->clFinish(queue_.get()); }
+  cl_int finish() noexcept { return api_->clFinish(queue_); }
 
   /// Null stops the timing.
   void time_with(Timer* timer) { timer_ = timer; }
 
  private:
+  void go_on_in(cl_command_queue queue);
+
   /// Calls one of the clEnqueue functions, given its arguments between the queue and the events.
   template <class Enqueue, class... Values>
   void enqueue(std::string_view action, Enqueue* function, Values... values);
@@ -44,7 +47,9 @@ class Stream final : public kernels::opencl::Stream {
   const Api* api_;
   const Allocations* allocations_;
   Programs* programs_;
-  Owner<cl_command_queue> queue_;
+  Owner<cl_command_queue> plain_queue_;
+  Owner<cl_command_queue> timed_queue_;
+  cl_command_queue queue_;  ///< the one with the latest command
   Timer* timer_ = nullptr;
 };
 
