@@ -7,8 +7,8 @@ namespace sparsec {
 std::vector<Portion> portions_from(std::span<const LocalIndex> starts) {
   std::vector<Portion> portions;
   for (int rank = 0; rank + 1 < std::ssize(starts); ++rank) {
-    if (starts[rank] < starts[rank + 1])
-      portions.push_back({rank, starts[rank + 1] - starts[rank]});
+    const LocalIndex count = starts[rank + 1] - starts[rank];
+    if (count > 0) portions.push_back({rank, count});
   }
   return portions;
 }
@@ -26,7 +26,11 @@ void Courier::send_bytes(Access access, std::span<const Portion> portions, std::
   const bool is_at_hand =
       !queue_->has_device() || (memory_ == Memory::host && access.storage->in(memory_).valid.all());
   for (const Parcel& parcel : add_parcels(outgoing_, access, portions, row_bytes)) {
-    is_next&& is_at_hand ? post_next(outgoing_) : queue_->prefetch(*parcel.storage, memory_);
+    if (is_next && is_at_hand) {
+      post_next(outgoing_);
+    } else {
+      queue_->prefetch(*parcel.storage, memory_);
+    }
   }
   if (!is_at_hand) queue_->hurry(*access.storage);
 }

@@ -30,8 +30,8 @@ std::optional<bool> read_switch(const char* name) {
 }  // namespace
 
 bool mpi_is_cuda_aware() {
-  // Looked up now, since the library that a job loads need not be the one that sparsec was built
-  // on. NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast): that is how dlsym is used
+  // Looked up now, since a job may load another library than the one that sparsec was built on.
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast): that is how dlsym is used
   const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
   // Open MPI 4 answers for its build, even when the support is switched off.
   return query != nullptr && query() == 1 && read_switch("opal_cuda_support").value_or(true);

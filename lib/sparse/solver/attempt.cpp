@@ -38,9 +38,8 @@ Attempt<T>::Attempt(const Inputs& inputs, std::string_view method,
   in_.queue.set(progress_.iteration, iteration);
   in_.queue.assign(progress_.history, std::vector<double>(audit_interval));
   // On several ranks MPI stands between any two tasks, so there is nothing to record.
-  if (in_.queue.worker() != Worker::cuda || in_.comm.size() > 1 ||
-      !preconditioner_->is_recordable())
-    return;
+  const bool can_record = in_.queue.worker() == Worker::cuda && in_.comm.size() == 1;
+  if (!can_record || !preconditioner_->is_recordable()) return;
   if (preconditioner_->inverse_diagonal() != nullptr) stride_ = 8;
   recording_ = in_.queue.record([&] {
     for (std::int64_t k = 0; k < stride_; ++k) method_->submit_iteration();
