@@ -135,7 +135,8 @@ def test_iterations_stay_on_the_device(method):
     scipy.io.mmwrite("b.mtx", np.random.default_rng(1).normal(size=(rows, 2)))
     settings = {"solver.method": method, "solver.rtol": 1e-300, "matrix.rhs": "b.mtx"}
     settings["matrix.grid"] = [40, 40, 40]
-    copied, cpu_calls = growth(BOX, settings, "solver.max_iterations", [10, 150], code=3)
+    # GMRES first writes x at its first restart, and from then on the last checkpoint fetches it.
+    copied, cpu_calls = growth(BOX, settings, "solver.max_iterations", [40, 160], code=3)
     assert copied < 8 * rows, "less than one vector"
     assert cpu_calls < 10
 
