@@ -36,6 +36,6 @@ struct Band {
 /// Fills the `target` layout of the band from the other one. Addresses are aligned to a word only.
 void convert(const Cpu& cpu, const Band& band, Layout target);
 void convert(const Cuda& cuda, const Band& band, Layout target);
-void convert(const OpenCl& opencl, const Band& band, Layout target);
+void convert(const OpenCl& device, const Band& band, Layout target);
 
 }  // namespace sparsec::kernels

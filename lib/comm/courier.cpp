@@ -85,6 +85,11 @@ void Courier::post_next(Line& line) {
   parcel.requests.end = transfers_.request_count();
 }
 
+void Courier::poll() {
+  while (outgoing_.posted < outgoing_.parcels.size()) post_next(outgoing_);
+  transfers_.poll();
+}
+
 void Courier::finish() {
   while (incoming_.posted < incoming_.parcels.size()) post_next(incoming_);
   auto arrival = incoming_.parcels.begin();

@@ -53,7 +53,9 @@ class Courier {
     receive(buffer, std::array{Portion{from, buffer.size()}});
   }
 
-  void poll() { transfers_.poll(); }
+  /// For a host that is busy with a task: waits for the device to give up what is to be sent, and
+  /// lets MPI make progress.
+  void poll();
 
   /// Waits for all the messages. Those that depend on the device are only now started, so give it
   /// its other work first.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace sparsec {
 
@@ -23,7 +24,7 @@ void Transfers::send_bytes(int to, std::span<const std::byte> message) {
   for (std::size_t at = 0; at < message.size(); at += piece_bytes_) {
     const auto length = static_cast<int>(std::min(piece_bytes_, message.size() - at));
     MPI_Isend(&message[at], length, MPI_BYTE, to, static_cast<int>(channel_), comm_->handle(),
-              new_request(length));
+              new_request(length, true));
   }
 }
 
@@ -31,16 +32,20 @@ void Transfers::receive_bytes(int from, std::span<std::byte> message) {
   for (std::size_t at = 0; at < message.size(); at += piece_bytes_) {
     const auto length = static_cast<int>(std::min(piece_bytes_, message.size() - at));
     MPI_Irecv(&message[at], length, MPI_BYTE, from, static_cast<int>(channel_), comm_->handle(),
-              new_request(length));
+              new_request(length, false));
   }
 }
 
-MPI_Request* Transfers::new_request(std::size_t bytes) {
+MPI_Request* Transfers::new_request(std::size_t bytes, bool sends) {
   if (!flight_ && comm_->profile()->trace()) {
     const Lane lane{Lane::Kind::messages, static_cast<std::size_t>(channel_)};
     flight_ = {name_of(channel_), lane, {seconds_now(), 0}};
+    has_sent_ = false;
   }
-  if (flight_) flight_->bytes += bytes;
+  if (flight_) {
+    flight_->bytes += bytes;
+    if (sends && !std::exchange(has_sent_, true)) flight_->time.start = seconds_now();
+  }
   return &requests_.emplace_back();
 }
 

@@ -57,8 +57,8 @@ class Transfers {
   void send_bytes(int to, std::span<const std::byte> message);
   void receive_bytes(int from, std::span<std::byte> message);
 
-  MPI_Request* new_request(std::size_t bytes);
-  /// Ends the span in the trace that began with the first request.
+  MPI_Request* new_request(std::size_t bytes, bool sends);
+  /// Ends the span in the trace. It began with the first send, or else the first receive.
   void land();
 
   const Communicator* comm_;
@@ -66,6 +66,7 @@ class Transfers {
   std::size_t piece_bytes_;
   std::vector<MPI_Request> requests_;
   std::optional<Span> flight_;
+  bool has_sent_ = false;  ///< in this flight
 };
 
 /// What each rank will send to this one, given what this one will send to each.

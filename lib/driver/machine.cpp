@@ -54,6 +54,9 @@ Queue& Machine::open_queue(bool problem_is_tiny) {
       .serial = settings_->get<bool>("run.serial_tasks"),
       .message_memory = hands_device_memory_to_mpi() ? Memory::device : Memory::host};
 
+  if (queue_->worker() != Worker::opencl && settings_->has("run.opencl_device")) {
+    log_->note("run.opencl_device has no effect unless run.device is \"opencl\"");
+  }
   const bool wants_cores = queue_->worker() != Worker::cuda && !problem_is_tiny;
   // Threads that an OpenCL driver starts later must not inherit a binding to one core.
   resources_.bind(threads_, wants_cores && !queue_->has_device());

@@ -37,6 +37,7 @@ void Queue::run(const Task& task) {
 
 void Queue::run_on(Worker worker, const Task& task) try {
   const NvtxRange range(task.name());
+  if (worker == Worker::cpu && device_ && cpu_.poll) cpu_.poll();
   place(task.accesses(), memory_of(worker), task.name());
 
   const std::size_t bytes = bytes_of(task.accesses());

@@ -118,7 +118,8 @@ class Queue {
   /// Waits until all tasks are done.
   void wait();
 
-  /// While this lives, long CPU tasks call `poll` on the main thread now and then.
+  /// While this lives, long CPU tasks call `poll` on the main thread now and then. With a device,
+  /// it is also called before each CPU task.
   class Polling {
    public:
     Polling(Queue& queue, std::function<void()> poll) : cpu_(&queue.cpu_) {

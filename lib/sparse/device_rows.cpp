@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "core/text.hpp"
-#include "kernels/primitives/elements.hpp"
 
 namespace sparsec {
 namespace {
@@ -16,6 +15,19 @@ void require_local_indices(const Communicator& comm, std::size_t rows, std::size
     throw input_error("one rank would hold more than {} or half as many rows; use more ranks",
                       counted(limit, "entry"));
   }
+}
+
+template <class T>
+Buffer<T> values_of(Queue& queue, const MatrixRows<T>& rows, bool may_borrow) {
+  if (queue.worker() == Worker::cuda || (may_borrow && !queue.has_device())) {
+    return queue.borrow<T>(rows.values);
+  }
+  Buffer<T> copy(rows.values.size());
+  const auto values = queue.on_host(write(copy));
+  for_each_row(rows.size(), [&](std::size_t row) {
+    for (const std::size_t entry : rows.entries_of(row)) values[entry] = rows.values[entry];
+  });
+  return copy;
 }
 
 }  // namespace
@@ -36,12 +48,7 @@ DeviceRows<T> to_device(const Communicator& comm, Queue& queue, const MatrixRows
   require_local_indices(comm, rows.size(), rows.values.size());
   DeviceRows<T> result{{comm, rows.partition, halo_columns_of(rows)},
                        {Buffer<LocalIndex>(rows.size() + 1), Buffer<LocalIndex>(rows.values.size()),
-                        queue.borrow<T>(rows.values)}};
-  if (!may_borrow && queue.worker() != Worker::cuda) {
-    Buffer<T> copy(rows.values.size());
-    queue.submit(kernels::Copy<T>{}, read(result.csr.values), write(copy));
-    result.csr.values = std::move(copy);
-  }
+                        values_of(queue, rows, may_borrow)}};
   const auto starts = queue.on_host(write(result.csr.starts));
   const auto columns = queue.on_host(write(result.csr.columns));
   starts[0] = 0;
@@ -51,8 +58,11 @@ DeviceRows<T> to_device(const Communicator& comm, Queue& queue, const MatrixRows
       columns[entry] = result.columns.local(rows.columns[entry]);
     }
   });
-  queue.settle(result.csr.starts);
-  queue.settle(result.csr.columns);
+  // With OpenCL, the next to read the rows is a task on the CPU.
+  if (queue.worker() == Worker::cuda) {
+    queue.settle(result.csr.starts);
+    queue.settle(result.csr.columns);
+  }
   return result;
 }
 

@@ -26,6 +26,7 @@ from support import (
     the_error,
 )
 from test_particles import typed_table
+from test_profile import lanes_of
 
 OPENCL = {"run.device": "opencl"}
 CPU = {"run.device": "cpu"}
@@ -156,6 +157,34 @@ def test_multigrid_runs_on_the_cpu_with_one_notice(ranks):
     assert len(notices(run(BOX, "opencl", {**settings, **OPENCL}, ranks=ranks))) == 1
     assert abs(summary("opencl")["iterations"] - summary("cpu")["iterations"]) <= 1
     assert_same_solution("opencl", "cpu", 1e-11)
+
+
+def test_a_matrix_goes_to_the_device_once():
+    run(BOX, "out", {**OPENCL, "matrix.format": "csr", "matrix.grid": [32, 32, 32]})
+    rows = 32**3
+    entries = 7 * rows - 6 * 32**2
+    assert 12 * entries < summary("out")["queue"]["bytes_to_device"] < 2 * 12 * entries
+    assert summary("out")["queue"]["bytes_to_host"] < 8 * entries
+
+
+def test_the_halo_is_sent_before_a_local_product_on_the_cpu():
+    settings = {"matrix.grid": [8, 8, 8], "matrix.format": "bcsr", "run.trace": "true"}
+    settings["solver.preconditioner"] = "jacobi"
+    run(CONFIGS / "elasticity.toml", "out", {**settings, **OPENCL}, ranks=2)
+    lanes = lanes_of("out/trace.json")
+    products = [span for span in lanes[0, "CPU"] if span["name"] == "BCSR product"]
+    assert products
+    for exchange, product in zip(lanes[0, "MPI halo exchange"], products, strict=True):
+        assert exchange["ts"] < product["ts"]
+
+
+def test_auto_keeps_direct_summation_on_the_device_for_longer():
+    def forecast(device):
+        settings = ["--set=particles.count=100000", f"--set=run.device={device}"]
+        return sparsec("check", CONFIGS / "million.toml", *settings).stdout
+
+    assert "direct summation on a GPU" in forecast("opencl")
+    assert "direct summation" not in forecast("auto")
 
 
 def test_the_trace_shows_the_devices_tasks_in_order():

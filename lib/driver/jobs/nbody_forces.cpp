@@ -13,9 +13,9 @@ const char* name_of(Precision precision) {
   return precision == Precision::float32 ? "single" : "double";
 }
 
-ForceMethod resolve_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu,
+ForceMethod resolve_method(const NbodyOptions& options, GlobalIndex count, Worker worker,
                            const Hdf5Reader* checkpoint) {
-  if (checkpoint == nullptr) return choose_method(options, count, on_gpu);
+  if (checkpoint == nullptr) return choose_method(options, count, worker);
   return static_cast<ForceMethod>(checkpoint->value<std::int64_t>("", "gravity_method"));
 }
 
@@ -28,7 +28,7 @@ NbodyForces::NbodyForces(const Workplace& workplace, Queue& queue, const NbodyOp
       options_(options),
       count_(workplace.comm->partition_of(particles.size()).total()),
       is_chosen_(!options.method && checkpoint == nullptr),
-      method_(resolve_method(options, count_, queue.has_device(), checkpoint)) {
+      method_(resolve_method(options, count_, queue.worker(), checkpoint)) {
   workplace.settings->resolve("gravity.method", name_of(method_));
   if (method_ == ForceMethod::direct) {
     const Precision precision = options.precision.value_or(Precision::float64);

@@ -142,13 +142,15 @@ NbodyOptions nbody_options(const Settings& settings) {
   };
 }
 
-ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu) {
+ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, Worker worker) {
   if (options.method) return *options.method;
   if (options.law.kernel == SofteningKernel::additive) return ForceMethod::direct;
   // Direct summation is exact, so the tree has to be clearly faster. On a GPU, a small tree's time
-  // is mostly that of its launches, whatever the accuracy.
+  // is mostly that of its launches, whatever the accuracy. With OpenCL, the CPU's tree competes
+  // with the GPU's direct sum.
   const double dearer = std::pow(1e-3 / std::min(options.accuracy, 1e-3), 0.45);
-  const double break_even = on_gpu ? 50000 * std::sqrt(dearer) : 10000 * dearer;
+  const double cpu_tree = (worker == Worker::opencl ? 150000 : 10000) * dearer;
+  const double break_even = worker == Worker::cuda ? 50000 * std::sqrt(dearer) : cpu_tree;
   return static_cast<double>(count) > break_even ? ForceMethod::tree : ForceMethod::direct;
 }
 
@@ -189,8 +191,9 @@ Forecast forecast_nbody(const Workplace& workplace, int ranks) {
   // One more than are kept: the oldest goes only when the newest is whole.
   const auto checkpoints = static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1;
   const double g = options.law.gravitational_constant;
+  const Worker gpu = settings.is("run.device", "opencl") ? Worker::opencl : Worker::cuda;
   const auto is_tree = [&](bool on_gpu) {
-    return choose_method(options, count, on_gpu) == ForceMethod::tree;
+    return choose_method(options, count, on_gpu ? gpu : Worker::cpu) == ForceMethod::tree;
   };
   const auto method = [&](bool on_gpu) { return is_tree(on_gpu) ? "a tree" : "direct summation"; };
   const double checkpoint_bytes = is_tree(false) ? 100 : 68;

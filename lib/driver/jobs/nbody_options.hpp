@@ -28,7 +28,7 @@ void complete_nbody_settings(Settings& settings, Log& log);
 NbodyOptions nbody_options(const Settings& settings);
 
 /// The method that was asked for, or else the faster.
-ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, bool on_gpu);
+ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, Worker worker);
 
 /// This rank's share of the starting particles.
 std::vector<Particle> load_particles(const Workplace& workplace);

@@ -19,8 +19,10 @@ class Programs {
   /// The function's kernel, with its arguments set.
   cl_kernel prepare(const Function& function, const Arguments& arguments);
 
+  bool has_compiled(const Function& function) const { return kernels_.contains(function); }
+
  private:
-  Owner<cl_kernel> compile(const Function& function, const Arguments& arguments) const;
+  Owner<cl_program> compile(const Function& function, const Arguments& arguments) const;
 
   const Context* context_;
   const Allocations* allocations_;

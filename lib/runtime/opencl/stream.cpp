@@ -53,6 +53,8 @@ void Stream::enqueue(std::string_view action, Enqueue* function, Values... value
 
 void Stream::launch(const Function& function, kernels::opencl::Grid grid,
                     const Arguments& arguments) {
+  // The compiler's time is not the task's.
+  if (timer_ != nullptr && !programs_->has_compiled(function)) *timer_ = {};
   const std::array<std::size_t, 2> group{function.group, 1};
   const std::array items{grid.width * function.group, grid.height};
   enqueue(function.name, api_->clEnqueueNDRangeKernel, programs_->prepare(function, arguments), 2,
@@ -60,12 +62,12 @@ void Stream::launch(const Function& function, kernels::opencl::Grid grid,
 }
 
 void Stream::clear(kernels::Out<std::byte> target) {
-  const auto [memory, offset] = allocations_->place_of(target.data());
+  const auto place = allocations_->place_of(target.data());
   // A longer pattern is written faster, but must divide the offset and the length.
   constexpr std::array<std::byte, 16> zeros{};
-  const std::size_t pattern = 1U << std::countr_zero(offset | target.size() | zeros.size());
-  enqueue("clearing memory", api_->clEnqueueFillBuffer, memory, zeros.data(), pattern, offset,
-          target.size());
+  const std::size_t pattern = 1U << std::countr_zero(place.offset | target.size() | zeros.size());
+  enqueue("clearing memory", api_->clEnqueueFillBuffer, place.memory, zeros.data(), pattern,
+          place.offset, target.size());
 }
 
 void Stream::copy(kernels::In<std::byte> source, kernels::Out<std::byte> target) {
@@ -77,13 +79,13 @@ void Stream::copy(kernels::In<std::byte> source, kernels::Out<std::byte> target)
 }
 
 void Stream::upload(void* to, const void* from, std::size_t bytes) {
-  const auto [memory, offset] = allocations_->place_of(to);
-  enqueue("a copy", api_->clEnqueueWriteBuffer, memory, CL_FALSE, offset, bytes, from);
+  const auto place = allocations_->place_of(to);
+  enqueue("a copy", api_->clEnqueueWriteBuffer, place.memory, CL_FALSE, place.offset, bytes, from);
 }
 
 void Stream::download(void* to, const void* from, std::size_t bytes) {
-  const auto [memory, offset] = allocations_->place_of(from);
-  enqueue("a copy", api_->clEnqueueReadBuffer, memory, CL_FALSE, offset, bytes, to);
+  const auto place = allocations_->place_of(from);
+  enqueue("a copy", api_->clEnqueueReadBuffer, place.memory, CL_FALSE, place.offset, bytes, to);
 }
 
 Owner<cl_event> Stream::mark() {
