@@ -58,7 +58,7 @@ class Records {
   template <class T>
   static constexpr unsigned words_in() {
     static_assert(sizeof(T) % sizeof(kernels::Word) == 0);
-    return sizeof(T) / sizeof(kernels::Word);
+    return sizeof(T) / sizeof(kernels::Word);  // NOLINT(bugprone-sizeof-expression): T may be Word
   }
 
   template <class T>

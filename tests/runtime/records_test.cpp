@@ -73,17 +73,17 @@ TEST_P(QueueOfRecords, ConvertsBothWaysAtAwkwardSizes) {
 }
 
 TEST_P(QueueOfRecords, ManyVectorsAreTheColumnsOfTheirRows) {
-  constexpr std::size_t length = 333;
-  constexpr std::size_t count = 37;
-  Vectors<float> vectors(length, count);
-  Buffer<float> rows(length * count);
+  constexpr std::size_t count = 333;
+  constexpr std::size_t width = 37;
+  Vectors<float> vectors(count, width);
+  Buffer<float> rows(count * width);
   const Records layouts(rows, vectors);
-  const auto given = field_of(length, count, 0, count);
+  const auto given = field_of(count, width, 0, width);
   put(queue(), given, rows);
   const auto columns = words_of(queue(), vectors.buffer());
-  for (std::size_t k = 0; k < count; ++k) {
-    EXPECT_THAT(std::span(columns).subspan(k * vectors.shape().pitch, length),
-                ::testing::ElementsAreArray(field_of(length, count, k, 1)));
+  for (std::size_t k = 0; k < width; ++k) {
+    EXPECT_THAT(std::span(columns).subspan(k * vectors.shape().pitch, count),
+                ::testing::ElementsAreArray(field_of(count, width, k, 1)));
   }
   put(queue(), columns, vectors.buffer());
   EXPECT_EQ(words_of(queue(), rows), given);
