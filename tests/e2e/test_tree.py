@@ -52,6 +52,8 @@ def test_two_galaxies_from_a_published_file(device, data, ranks):
     with open("galaxies.toml", "w") as config:
         config.write("[particles]\nfile = 'galaxies.txt'\n[time]\ndt = 1\nend = 0\n")
     settings = {"gravity.softening": 0.4, "output.fields": "acceleration", **device}
+    if device["run.device"] == "opencl":  # where "auto" sums so few particles directly
+        settings["gravity.method"] = "tree"
     run("galaxies.toml", "out", settings, ranks=ranks)
     errors = direct_errors(snapshots("out")[0], 0.4)
     assert summary("out")["method"] == "tree"
