@@ -1,9 +1,21 @@
+#include <unistd.h>
+
 #include "app/commands.hpp"
 #include "driver/jobs/jobs.hpp"
+#include "driver/slurm.hpp"
 #include "driver/step_loop.hpp"
 #include "driver/stop_conditions.hpp"
+#include "io/folder_lock.hpp"
 
 namespace sparsec {
+namespace {
+
+std::string name_of_this_job() {
+  const auto job = slurm::job_id();
+  return job ? fmt::format("Slurm job {}", *job) : fmt::format("process {}", getpid());
+}
+
+}  // namespace
 
 ExitCode run_command(const Communicator& world, const RunFlags& flags) {
   catch_termination();
@@ -15,6 +27,8 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
   const Job job = choose_job(world, settings, log);
   const Path output = settings.get<std::string>("run.output");
 
+  std::optional<FolderLock> lock;
+  world.on_root([&] { lock.emplace(output, name_of_this_job()); });
   RunPlan plan = plan_run(world, job, settings, flags.fresh, log);
   seconds.read = seconds.total.seconds();
   if (plan.action == RunPlan::Action::nothing_to_do) {
@@ -22,7 +36,9 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
     return ExitCode::complete;
   }
 
-  // The folder is touched only once the inputs have proved good.
+  world.on_root([&] { lock.value().require_held(); });
+
+  // The results are touched only once the inputs have proved good.
   Machine machine(world, settings, log);
   const Workplace workplace{&world, &settings, &machine, &log, &seconds, output / job.result_file};
   const auto simulation = job.start(workplace, plan.checkpoint.get());

@@ -21,7 +21,7 @@ files '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.cl' | xargs -0 clang-format-19 --dry-run
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$tools/bin/ruff" check --quiet
 "$tools/bin/ruff" format --check --quiet
-files '*.py' ':!tests/e2e' | xargs -0 "$tools/bin/mypy" --no-error-summary
+files '*.py' ':!tests/e2e' ':!tests/cluster' | xargs -0 "$tools/bin/mypy" --no-error-summary
 
 # Version 22 leaves the system's headers out of its search, which makes it about three times as fast.
 clang_tidy=$(command -v clang-tidy-22 || command -v clang-tidy-19)

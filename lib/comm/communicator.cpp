@@ -1,8 +1,12 @@
 #include "comm/communicator.hpp"
 
+#include <chrono>
 #include <climits>
 #include <cstring>
 #include <stdexcept>
+#include <thread>
+
+#include "core/stopwatch.hpp"
 
 namespace sparsec {
 namespace {
@@ -19,6 +23,11 @@ int as_count(std::size_t bytes) {
 }
 
 }  // namespace
+
+bool& has_abandoned_messages() {
+  static constinit bool has = false;
+  return has;
+}
 
 Communicator::Communicator(MPI_Comm parent) : Communicator(Adopt{}, duplicate(parent)) {}
 
@@ -67,6 +76,18 @@ std::string Communicator::broadcast(std::string text, int from) const {
   text.resize(length);
   MPI_Bcast(text.data(), length, MPI_CHAR, from, handle_);
   return text;
+}
+
+bool Communicator::all_arrive_soon() const {
+  if (has_abandoned_messages()) return false;
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(handle_, &barrier);
+  int done = 0;
+  for (const Stopwatch waited; done == 0 && waited.seconds() < patience_seconds;) {
+    MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
+    if (done == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return done != 0;
 }
 
 void Communicator::agree(const std::function<void()>& work) const {

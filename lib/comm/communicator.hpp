@@ -17,6 +17,10 @@
 
 namespace sparsec {
 
+/// Set when an error has left messages in flight. Their memory is gone then, so this process must
+/// give MPI no further chance to move them. Like MPI's own state, it is one for the whole process.
+bool& has_abandoned_messages();
+
 /// A group of ranks. All of them must make each call below, in the same order.
 class Communicator {
  public:
@@ -116,6 +120,11 @@ class Communicator {
   /// Runs work that may fail on some ranks only, and makes all throw the error of the lowest one.
   /// The work must not communicate.
   void agree(const std::function<void()>& work) const;
+
+  /// For a rank that has failed: whether all the others call this too, within a few seconds. If
+  /// they do not, no other call that all must make may follow.
+  bool all_arrive_soon() const;
+  static constexpr double patience_seconds = 3;
 
   /// Runs the work on the root alone. If it fails, all ranks throw.
   void on_root(const std::function<void()>& work) const {

@@ -7,6 +7,7 @@
 
 #include "comm/communicator.hpp"
 #include "comm/transfers.hpp"
+#include "core/local_limit.hpp"
 
 namespace sparsec {
 
@@ -40,7 +41,7 @@ inline std::vector<LocalIndex> exchange_starts(const Communicator& comm,
   for (int rank = 0; rank < comm.size(); ++rank) counts[rank] = outgoing[rank + 1] - outgoing[rank];
   std::vector<LocalIndex> incoming{0};
   for (const GlobalIndex count : exchange_counts(comm, counts)) {
-    incoming.push_back(incoming.back() + count);
+    incoming.push_back(local_count(incoming.back() + count, "records from other ranks"));
   }
   return incoming;
 }

@@ -1,12 +1,12 @@
 #include "comm/resources.hpp"
 
 #include <omp.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
-#include <fstream>
 #include <set>
+
+#include "runtime/memory_limit.hpp"
 
 namespace sparsec {
 
@@ -27,21 +27,18 @@ Resources::Resources(const Communicator& world) : topology_(Topology::of_this_no
   cores_by_rank_ = divide_cores(topology_, allowed);
   node_rank_ = node.rank();
   cores_present_ = topology_.cores_within(topology_.all()).size();
+
+  const MemoryLimit limit = shared_memory_limit();
+  const std::size_t group = hash_value(limit.group);
+  const auto sharers = std::ranges::count(node.gather(group), group);
+  memory_in_reach_ = std::min(limit.bytes, own_memory_limit());
+  memory_share_ = std::min(limit.bytes / static_cast<double>(sharers), memory_in_reach_);
 }
 
 std::size_t Resources::cores_given() const {
   std::set<CpuSet> distinct;
   for (const Cores& cores : cores_by_rank_) distinct.insert(cores.begin(), cores.end());
   return distinct.size();
-}
-
-double Resources::memory_share() const {
-  double bytes =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
-    bytes = std::min(bytes, limit);
-  }
-  return bytes / static_cast<double>(cores_by_rank_.size());
 }
 
 int Resources::default_threads() const {

@@ -21,8 +21,11 @@ class Resources {
   std::size_t cores_given() const;
   std::size_t cores_present() const { return cores_present_; }
 
-  /// The memory of the node or its container, divided by the node's ranks.
-  double memory_share() const;
+  /// The memory of the node or of the job, divided by the ranks that share it.
+  double memory_share() const { return memory_share_; }
+
+  /// What this rank could take if the others took none.
+  double memory_in_reach() const { return memory_in_reach_; }
 
   /// One per core, or fewer if OMP_NUM_THREADS says so.
   int default_threads() const;
@@ -38,6 +41,8 @@ class Resources {
   std::vector<Cores> cores_by_rank_;
   std::size_t node_rank_ = 0;
   std::size_t cores_present_ = 0;
+  double memory_share_ = 0;
+  double memory_in_reach_ = 0;
 };
 
 }  // namespace sparsec

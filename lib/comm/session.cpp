@@ -7,14 +7,10 @@
 #include <cstdlib>
 #include <thread>
 
-#include "core/stopwatch.hpp"
 #include "core/text.hpp"
 
 namespace sparsec {
 namespace {
-
-/// How long a failed rank waits for the others to fail too.
-constexpr double patience_seconds = 3;
 
 /// With no launcher, Open MPI starts a daemon and probes networks that one rank will never use.
 void speed_up_lone_start() {
@@ -35,26 +31,30 @@ void print(const Error& error, const std::string& prefix) {
   std::fflush(stderr);
 }
 
-/// True if all ranks call this at about the same time.
-bool all_arrive(MPI_Comm failed, double seconds) {
-  MPI_Request barrier = MPI_REQUEST_NULL;
-  MPI_Ibarrier(failed, &barrier);
-  int done = 0;
-  for (const Stopwatch waited; done == 0 && waited.seconds() < seconds;) {
-    MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
-    if (done == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  return done != 0;
+ExitCode abort_with(const Error& error, int rank) {
+  print(error, fmt::format("on rank {}: ", rank));
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
+  return error.code();
+}
+
+void pause_for(double seconds) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
 }
 
 /// `failed` carries nothing but news of failures, so it is usable whatever the others are doing.
 ExitCode end_after(const Error& error, const Communicator& failed) {
+  if (has_abandoned_messages()) {
+    // No news can be sent, so lower ranks get a head start in which to speak and end this one.
+    pause_for(std::min(0.5 * failed.rank(), Communicator::patience_seconds));
+    return abort_with(error, failed.rank());
+  }
+
   std::vector<MPI_Request> notices(failed.size(), MPI_REQUEST_NULL);
   for (int rank = failed.rank() + 1; rank < failed.size(); ++rank) {
     MPI_Isend(nullptr, 0, MPI_BYTE, rank, 0, failed.handle(), &notices[rank]);
   }
 
-  if (all_arrive(failed.handle(), patience_seconds)) {
+  if (failed.all_arrive_soon()) {
     for (int rank = 0; rank < failed.rank(); ++rank) {
       MPI_Recv(nullptr, 0, MPI_BYTE, rank, 0, failed.handle(), MPI_STATUS_IGNORE);
     }
@@ -65,13 +65,9 @@ ExitCode end_after(const Error& error, const Communicator& failed) {
 
   int lower_rank_failed = 0;
   MPI_Iprobe(MPI_ANY_SOURCE, 0, failed.handle(), &lower_rank_failed, MPI_STATUS_IGNORE);
-  if (lower_rank_failed != 0) {
-    // Time enough for that rank to speak and end this one.
-    std::this_thread::sleep_for(std::chrono::duration<double>(5 * patience_seconds));
-  }
-  print(error, fmt::format("on rank {}: ", failed.rank()));
-  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
-  return error.code();
+  // Time enough for that rank to speak and end this one.
+  if (lower_rank_failed != 0) pause_for(5 * Communicator::patience_seconds);
+  return abort_with(error, failed.rank());
 }
 
 }  // namespace
@@ -85,6 +81,9 @@ int run_with_mpi(const std::function<ExitCode(const Communicator& world)>& progr
     const Communicator world(MPI_COMM_WORLD);
     const Communicator failed(MPI_COMM_WORLD);
     try {
+      if (granted < MPI_THREAD_FUNNELED) {
+        throw run_error("this MPI allows no threads beside it; use one with MPI_THREAD_FUNNELED");
+      }
       code = program(world);
     } catch (const std::exception&) {
       code = end_after(current_error(), failed);

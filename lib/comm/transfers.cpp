@@ -12,12 +12,10 @@ const char* name_of(Channel channel) {
 }
 
 Transfers::~Transfers() {
-  // Requests are left only when an error unwinds the stack. Waiting for them could hang.
-  for (MPI_Request& request : requests_) {
-    if (request == MPI_REQUEST_NULL) continue;
-    MPI_Cancel(&request);
-    MPI_Request_free(&request);
-  }
+  // Requests are left only when an error unwinds the stack. Waiting for them could hang, and MPI
+  // need not honour a cancel.
+  const auto is_open = [](MPI_Request request) { return request != MPI_REQUEST_NULL; };
+  if (std::ranges::any_of(requests_, is_open)) has_abandoned_messages() = true;
 }
 
 void Transfers::send_bytes(int to, std::span<const std::byte> message) {

@@ -33,6 +33,7 @@ sparsec_layer(driver
     rerun.cpp
     result_files.cpp
     run_folder.cpp
+    slurm.cpp
     solution_file.cpp
     step_loop.cpp
     stop_conditions.cpp

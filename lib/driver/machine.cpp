@@ -3,26 +3,15 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 
 #include "comm/cuda_aware.hpp"
 #include "core/text.hpp"
+#include "driver/slurm.hpp"
 #include "kernels/gravity/tile_pair.hpp"
 #include "runtime/opencl.hpp"
 
 namespace sparsec {
 namespace {
-
-bool slurm_granted_gpus() {
-  constexpr std::array variables{"SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE"};
-  return std::ranges::any_of(variables, [](std::string_view name) {
-    const char* value = std::getenv(std::string(name).c_str());
-    // The first two list GPUs by number, so their "0" is a GPU; the last one counts them.
-    return value != nullptr && *value != '\0' &&
-           !(name.ends_with("NODE") && std::string_view(value) == "0");
-  });
-}
 
 int thread_count(const Settings& settings, const Resources& resources) {
   constexpr std::int64_t most = 4096;
@@ -78,7 +67,7 @@ std::shared_ptr<Device> Machine::open_device(bool problem_is_tiny, std::string& 
   if (settings_->is("run.device", "opencl")) return open_opencl_device(name);
 
   const GpuSurvey survey = survey_gpus();
-  const bool may_fall_back = automatic && !comm_->any(slurm_granted_gpus());
+  const bool may_fall_back = automatic && !comm_->any(slurm::has_granted_gpus());
   if (may_fall_back && comm_->any(survey.gpus.empty())) return nullptr;
 
   std::shared_ptr<Device> device;
@@ -142,8 +131,7 @@ void Machine::write_trace(const Path& path) {
 }
 
 double Machine::root_memory() const {
-  const double node = resources_.memory_share() * comm_->node().size();
-  return comm_->max(comm_->is_root() ? node : 0);
+  return comm_->max(comm_->is_root() ? resources_.memory_in_reach() : 0);
 }
 
 void Machine::require_memory(double bytes_per_rank, std::string_view key) const {

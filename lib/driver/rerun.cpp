@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "core/text.hpp"
 #include "driver/record.hpp"
 #include "driver/result_files.hpp"
-#include "io/checkpoint.hpp"
+#include "driver/slurm.hpp"
+#include "io/checkpoint_store.hpp"
 #include "io/checksum.hpp"
 
 namespace sparsec {
@@ -22,7 +21,6 @@ constexpr std::string_view several_files = "files";
 struct Survey {
   std::string some_result;
   std::string summary;
-  std::string checkpoint;
 };
 
 Survey survey_folder(const Communicator& comm, const Settings& settings, const Path& folder,
@@ -41,17 +39,8 @@ Survey survey_folder(const Communicator& comm, const Settings& settings, const P
     if (fs::exists(folder / "summary.json")) {
       survey.summary = MappedFile(folder / "summary.json").contents();
     }
-    if (const auto checkpoints = list_checkpoints(folder); !checkpoints.empty()) {
-      survey.checkpoint = checkpoints.back();
-    }
   });
-  return {comm.broadcast(survey.some_result), comm.broadcast(survey.summary),
-          comm.broadcast(survey.checkpoint)};
-}
-
-bool slurm_requeued_this_job() {
-  const char* count = std::getenv("SLURM_RESTART_COUNT");
-  return count != nullptr && parse_integer(count).value_or(0) > 0;
+  return {comm.broadcast(survey.some_result), comm.broadcast(survey.summary)};
 }
 
 bool is_missing(const Communicator& comm, const Path& path) {
@@ -100,29 +89,50 @@ Record settings_in(const Hdf5Reader& checkpoint) {
   return *record;
 }
 
+Error none_is_whole(const Path& folder, const std::vector<Path>& damaged) {
+  std::vector<std::string> names;
+  for (const Path& path : damaged) names.push_back(path.filename());
+  return input_error(
+      "{} has no checkpoint to go on from: {} {} damaged or cut short. Put back a good copy, or "
+      "start again with --fresh, which moves the results aside",
+      folder.string(), fmt::join(names, " and "), names.size() == 1 ? "is" : "are");
+}
+
+bool has_same_goal_and_course(const Record& earlier, const Record& now) {
+  return changes_of(Key::Role::goal, earlier, now).empty() &&
+         changes_of(Key::Role::course, earlier, now).empty();
+}
+
 RunPlan plan_among_results(const Communicator& comm, const Job& job, const Settings& settings,
                            const Survey& survey, Log& log) {
   const Path folder = settings.get<std::string>("run.output");
   const auto summary = parse_summary(survey.summary);
-  if (!summary && survey.checkpoint.empty()) {
+  auto [checkpoint, damaged] = find_newest_checkpoint(comm, folder);
+  if (!summary && !checkpoint) {
+    if (!damaged.empty()) throw none_is_whole(folder, damaged);
     throw refusal(folder, fmt::format("{}, from a run that is not known", survey.some_result));
   }
   const auto [status, last_settings] = summary.value_or(EarlierSummary{});
-  RunPlan plan;
-  if (!survey.checkpoint.empty()) plan.checkpoint = open_checkpoint(comm, survey.checkpoint);
+  RunPlan plan{.checkpoint = std::move(checkpoint), .damaged = std::move(damaged)};
   plan.earlier = plan.checkpoint ? settings_in(*plan.checkpoint) : last_settings;
   plan.identity = identify(comm, job, settings, plan.earlier);
   const Record now = record_of(comm, settings, plan.identity);
   require_same_problem(folder, plan.earlier, now);
 
   const bool same_goal = changes_of(Key::Role::goal, last_settings, now).empty();
-  const auto course_changes = changes_of(Key::Role::course, last_settings, now);
   if (status == "complete" && same_goal && !is_missing(comm, folder / job.result_file)) {
     plan.action = RunPlan::Action::nothing_to_do;
-    for (const std::string& change : course_changes) log.note("this has no effect: {}", change);
+    for (const std::string& change : changes_of(Key::Role::course, last_settings, now)) {
+      log.note("this has no effect: {}", change);
+    }
+    for (const Path& path : plan.damaged) log.note("{} is damaged or cut short", path.string());
   } else if (plan.checkpoint) {
     plan.action = RunPlan::Action::resume;
-    plan.retraces = same_goal && course_changes.empty();
+    // Other settings may have led from an older checkpoint to the damaged one.
+    plan.retraces = has_same_goal_and_course(last_settings, now) &&
+                    (plan.damaged.empty() || has_same_goal_and_course(plan.earlier, now));
+  } else if (!plan.damaged.empty()) {
+    throw none_is_whole(folder, plan.damaged);
   } else if (status == "running" || status == "failed") {
     log.note("the run in {} ended before its first checkpoint, so it starts again",
              folder.string());
@@ -136,13 +146,13 @@ RunPlan plan_among_results(const Communicator& comm, const Job& job, const Setti
 
 std::optional<Record> settings_that_replace(const Communicator& comm, const Settings& settings,
                                             const Path& input, const std::string& name) {
-  const Survey survey =
-      survey_folder(comm, settings, settings.get<std::string>("run.output"), false);
+  const Path folder = settings.get<std::string>("run.output");
+  const Survey survey = survey_folder(comm, settings, folder, false);
   Record earlier;
   if (const auto summary = parse_summary(survey.summary)) {
     earlier = summary->settings;
-  } else if (!survey.checkpoint.empty()) {
-    earlier = settings_in(*open_checkpoint(comm, survey.checkpoint));
+  } else if (const auto checkpoint = find_newest_checkpoint(comm, folder).whole) {
+    earlier = settings_in(*checkpoint);
   }
   if (!earlier.contains(name)) return std::nullopt;
   const bool is_gone = is_missing(comm, input) || earlier.at(name).starts_with(several_files);
@@ -151,7 +161,7 @@ std::optional<Record> settings_that_replace(const Communicator& comm, const Sett
 
 RunPlan plan_run(const Communicator& comm, const Job& job, const Settings& settings, bool fresh,
                  Log& log) {
-  if (fresh && comm.any(slurm_requeued_this_job())) {
+  if (fresh && comm.any(slurm::has_requeued_this_job())) {
     log.note("ignoring --fresh, since Slurm has requeued this job");
     fresh = false;
   }

@@ -16,7 +16,8 @@ struct RunPlan {
 
   // For a resume:
   std::unique_ptr<Hdf5Reader> checkpoint;
-  Record earlier;  ///< the checkpoint's settings
+  std::vector<Path> damaged;  ///< newer checkpoints
+  Record earlier;             ///< the checkpoint's settings
   /// Output that the last invocation wrote after its checkpoint will be written again the same.
   bool retraces = false;
 };

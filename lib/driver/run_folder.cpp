@@ -3,12 +3,9 @@
 #include <algorithm>
 
 #include "driver/result_files.hpp"
-#include "io/checkpoint.hpp"
 #include "nbody/files/snapshot_index.hpp"
 
 namespace sparsec {
-
-namespace fs = std::filesystem;
 
 RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation& simulation)
     : workplace_(&workplace),
@@ -16,8 +13,14 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
       simulation_(&simulation),
       path_(workplace.settings->get<std::string>("run.output")),
       identity_(plan.identity),
-      resumed_(plan.action == RunPlan::Action::resume) {
-  const Settings& settings = *workplace.settings;
+      resumed_(plan.action == RunPlan::Action::resume),
+      checkpoints_(*comm_, path_, workplace.settings->get<std::int64_t>("checkpoint.keep")) {
+  comm_->on_root([&] {
+    for (const Path& checkpoint : plan.damaged) {
+      workplace.log->note("{} is damaged or cut short; it is kept as {}", checkpoint.string(),
+                          set_aside_as_damaged(checkpoint).filename().string());
+    }
+  });
   if (resumed_) {
     workplace.log->info("resuming from {}", plan.checkpoint->path().string());
     for (const Change& change : changes_between(plan.earlier, record())) {
@@ -25,12 +28,6 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
     }
   }
   comm_->on_root([&] {
-    std::error_code problem;
-    fs::create_directories(path_, problem);
-    if (problem) {
-      throw settings.error("run.output", "cannot make the output folder {}: {}", path_.string(),
-                           problem.message());
-    }
     remove_partial_results(path_);
     move_aside(files_in_the_way(plan), *workplace.log);
     if (resumed_) rebuild_snapshot_index(path_);
@@ -73,9 +70,13 @@ void RunFolder::append_rows(Diagnostics& diagnostics) {
   comm_->on_root([&] { append_on_root(rows); });
 }
 
-void RunFolder::write_checkpoint(Diagnostics& diagnostics) {
+void RunFolder::begin(Diagnostics& diagnostics, Archive::Saving saving) {
+  finish_checkpoint();
   append_rows(diagnostics);
+  workplace_->machine->queue().wait();  // or the last steps would count as the checkpoint's time
   const ScopedTimer timer(workplace_->seconds->output);
+  const ScopedTimer held(seconds_held_);
+  const Stopwatch gathering;
   comm_->on_root([&] { csv_->sync(); });
 
   Hdf5Contents contents;
@@ -83,20 +84,39 @@ void RunFolder::write_checkpoint(Diagnostics& diagnostics) {
   contents.add_value("", "settings", to_json(record()));
   contents.add_value("", "step", simulation_->step());
   contents.add_value("", "diagnostics_bytes", comm_->max(csv_bytes_));
-  Archive archive(*comm_, workplace_->machine->queue(), contents);
+  Archive archive(*comm_, workplace_->machine->queue(), contents, saving);
   simulation_->fields(archive);
-  sparsec::write_checkpoint(*comm_, checkpoint_path(path_, simulation_->step()), contents);
+  seconds_gathering_ = gathering.seconds();
+  checkpoints_.begin(simulation_->step(), std::move(contents));
+}
 
-  comm_->on_root([&] {
-    const std::vector<Path> all = list_checkpoints(path_);
-    const auto surplus =
-        std::ssize(all) - workplace_->settings->get<std::int64_t>("checkpoint.keep");
-    for (std::ptrdiff_t k = 0; k < surplus; ++k) fs::remove(all[k]);
-  });
+void RunFolder::finish_checkpoint() {
+  if (!checkpoints_.is_pending()) return;
+  const ScopedTimer timer(workplace_->seconds->output);
+  const ScopedTimer held(seconds_held_);
+  checkpoints_.finish();
+  ++checkpoints_written_;
+}
+
+void RunFolder::write_checkpoint(Diagnostics& diagnostics) {
+  begin(diagnostics, Archive::Saving::views);
+  finish_checkpoint();
+}
+
+double RunFolder::seconds_to_save() const {
+  const double each =
+      seconds_gathering_ + std::max(checkpoints_.seconds_pending(), checkpoints_.cost().seconds);
+  return checkpoints_.is_writing() ? 2 * each : each;
 }
 
 std::string RunFolder::summary_json(const Outcome& outcome) const {
   Summary summary = summarize(*workplace_, *simulation_, outcome);
+  if (checkpoints_written_ > 0) {
+    summary.set("checkpoints/written", checkpoints_written_);
+    summary.set("checkpoints/bytes", checkpoints_.cost().bytes);
+    summary.set("checkpoints/seconds", seconds_gathering_ + checkpoints_.cost().seconds);
+    summary.set("checkpoints/seconds_held", seconds_held_);
+  }
   summary.set("settings", record());
   return summary.to_json();
 }
@@ -115,13 +135,20 @@ void RunFolder::write_summary(const Outcome& outcome) {
 }
 
 void RunFolder::record_failure(Diagnostics& diagnostics, const Error& error) noexcept {
+  // The disk may be what failed, and the first error is the one to report.
+  const auto attempt = [](const auto& save) {
+    try {
+      save();
+    } catch (const std::exception&) {
+      return;
+    }
+  };
+  attempt([&] { checkpoints_.rescue(); });
   if (!comm_->is_root()) return;
-  try {
+  attempt([&] {
     write_text(path_ / "summary.json", summary_json({"failed", error.what()}));
     append_on_root(diagnostics.take_rows());
-  } catch (const std::exception&) {
-    return;  // the disk may be what failed, and the first error is the one to report
-  }
+  });
 }
 
 Summary summarize(const Workplace& workplace, const Simulation& simulation,

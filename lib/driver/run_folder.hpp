@@ -7,6 +7,7 @@
 #include "driver/record.hpp"
 #include "driver/rerun.hpp"
 #include "driver/simulation.hpp"
+#include "io/checkpoint_store.hpp"
 
 namespace sparsec {
 
@@ -14,7 +15,8 @@ namespace sparsec {
 /// each method together, and all throw if a write fails.
 class RunFolder {
  public:
-  /// Carries out the plan. On a resume, diagnostics.csv is cut back to the checkpoint's step.
+  /// Carries out the plan, in a folder that exists. On a resume, diagnostics.csv is cut back to the
+  /// checkpoint's step.
   RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation& simulation);
 
   const Path& path() const { return path_; }
@@ -22,8 +24,19 @@ class RunFolder {
 
   void append_rows(Diagnostics& diagnostics);
 
-  /// Also removes the checkpoints that are then too many.
+  /// Starts a checkpoint of the present state, which is written while the run goes on.
+  void begin_checkpoint(Diagnostics& diagnostics) { begin(diagnostics, Archive::Saving::copies); }
+
+  /// Waits for the checkpoint that was begun, if any, and removes those that are then too many.
+  void finish_checkpoint();
+
+  /// Both in one, which needs no copy of the state.
   void write_checkpoint(Diagnostics& diagnostics);
+
+  const CheckpointStore& checkpoints() const { return checkpoints_; }
+
+  /// How long a checkpoint takes, as far as that is known, and the pending one if there is one.
+  double seconds_to_save() const;
 
   void write_summary(const Outcome& outcome);
 
@@ -32,6 +45,7 @@ class RunFolder {
 
  private:
   std::vector<Path> files_in_the_way(const RunPlan& plan) const;
+  void begin(Diagnostics& diagnostics, Archive::Saving saving);
   void open_diagnostics(const RunPlan& plan);
   void append_on_root(const std::string& text);
   /// A solve resolves "auto" only at its end.
@@ -47,6 +61,10 @@ class RunFolder {
   bool resumed_;
   std::unique_ptr<OutputFile> csv_;  ///< on the root
   std::int64_t csv_bytes_ = 0;       ///< likewise
+  CheckpointStore checkpoints_;
+  std::int64_t checkpoints_written_ = 0;
+  double seconds_gathering_ = 0;  ///< the state, for the latest checkpoint
+  double seconds_held_ = 0;       ///< that the run stood still for checkpoints
 };
 
 /// What every summary says, with the simulation's own part.

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "driver/progress.hpp"
+#include "driver/slurm.hpp"
 #include "driver/stop_conditions.hpp"
 
 namespace sparsec {
@@ -13,16 +14,21 @@ namespace {
 constexpr std::int64_t longest_batch = 1 << 20;
 constexpr double seconds_between_appends = 1;
 
+/// The margin before a time limit needs the cost of a checkpoint, so one is due by this share of
+/// the time.
+constexpr double latest_first_checkpoint = 0.25;
+
 /// What to do next. Clocks and signals differ between ranks, so they vote.
 struct Decision {
   Stop stop;
   bool checkpoint;
+  bool is_writing;  ///< the checkpoint before
   bool append_rows;
   std::int64_t batch;
 
   static Decision combine(const Decision& a, const Decision& b) {
-    return {std::max(a.stop, b.stop), a.checkpoint || b.checkpoint, a.append_rows || b.append_rows,
-            std::min(a.batch, b.batch)};
+    return {std::max(a.stop, b.stop), a.checkpoint || b.checkpoint, a.is_writing || b.is_writing,
+            a.append_rows || b.append_rows, std::min(a.batch, b.batch)};
   }
 };
 
@@ -34,9 +40,8 @@ class StepLoop {
         simulation_(&simulation),
         folder_(folder),
         diagnostics_(workplace.settings->get<std::int64_t>("output.diagnostics_steps")),
-        stops_(*workplace.settings, workplace.seconds->total,
-               folder != nullptr && comm_->is_root() ? std::optional(folder->path() / "STOP")
-                                                     : std::nullopt),
+        stops_(workplace,
+               folder != nullptr ? std::optional(folder->path() / "STOP") : std::nullopt),
         progress_(simulation, *workplace.log),
         checkpoint_steps_(workplace.settings->get<std::int64_t>("checkpoint.steps")),
         checkpoint_interval_(workplace.settings->get<double>("checkpoint.wall_interval")) {}
@@ -54,7 +59,7 @@ class StepLoop {
     folder_->write_checkpoint(diagnostics_);
     stops_.acknowledge(stop);
     if (stop != Stop::none) simulation_->take_stock();
-    Outcome outcome = stop == Stop::none ? simulation_->finish(diagnostics_) : outcome_of(stop);
+    Outcome outcome = stop == Stop::none ? simulation_->finish(diagnostics_) : stopped_by(stop);
     folder_->append_rows(diagnostics_);
     measure_usage();
     folder_->write_summary(outcome);
@@ -69,6 +74,17 @@ class StepLoop {
 
   void measure_usage() { workplace_->machine->take_stock(workplace_->seconds->total.seconds()); }
 
+  /// A job whose time does not reach to its first step would be requeued for ever.
+  Outcome stopped_by(Stop stop) const {
+    Outcome outcome = outcome_of(stop);
+    if (outcome.code != ExitCode::out_of_time || has_advanced_) return outcome;
+    if (!comm_->any(slurm::job_id().has_value())) return outcome;
+    workplace_->log->note(
+        "this job made no step, so it asks for no requeue; submit it again, with a longer --time "
+        "if its limit was the cause");
+    return {outcome.status, outcome.reason + " before the first step", ExitCode::stopped};
+  }
+
   Stop run_batches() {
     while (true) {
       if (const Stop stop = write_due_output(); stop != Stop::none) return stop;
@@ -76,7 +92,7 @@ class StepLoop {
       const Decision decision = comm_->reduce(propose(), Decision::combine);
       if (decision.stop != Stop::none) return decision.stop;
       if (decision.append_rows) append_rows();
-      if (decision.checkpoint && folder_ != nullptr) checkpoint();
+      if (folder_ != nullptr) tend_checkpoints(decision);
       advance(decision.batch);
       progress_.update();
     }
@@ -84,25 +100,35 @@ class StepLoop {
 
   Decision propose() {
     std::int64_t batch = std::min(batch_, stops_.steps_left(steps_done_));
-    bool due = since_checkpoint_.seconds() >= checkpoint_interval_;
+    const bool is_writing = folder_ != nullptr && folder_->checkpoints().is_writing();
+    // One that is due by the clock can wait for the one before; the run need not.
+    bool due = !is_writing && since_checkpoint_.seconds() >= checkpoint_interval_;
+    due = due || (!has_checkpointed_ && stops_.share_of_time_used() >= latest_first_checkpoint);
     if (checkpoint_steps_ > 0) {
       const std::int64_t phase = simulation_->step() % checkpoint_steps_;
       batch = std::min(batch, checkpoint_steps_ - phase);
       due = due || (phase == 0 && !simulation_->is_within_step());
     }
-    return {
-        stops_.check(steps_done_, has_advanced_, last_batch_seconds_ + last_checkpoint_seconds_),
-        due && has_advanced_, since_append_.seconds() >= seconds_between_appends, batch};
+    const double seconds_ahead =
+        longest_batch_seconds_ + longest_output_seconds_ + seconds_to_save();
+    return {stops_.check(steps_done_, has_advanced_, seconds_ahead), due && has_advanced_,
+            is_writing, since_append_.seconds() >= seconds_between_appends, batch};
   }
+
+  double seconds_to_save() const { return folder_ == nullptr ? 0 : folder_->seconds_to_save(); }
 
   Stop write_due_output() {
     const auto span = phase("output");
+    const double seconds_before = workplace_->seconds->output;
     Stop stop = Stop::none;
     simulation_->write_due_output([&] {
       // run.stop_after waits for the output of its last step.
-      stop = comm_->max(stops_.check(0, has_advanced_, last_checkpoint_seconds_));
+      stop =
+          comm_->max(stops_.check(0, has_advanced_, longest_output_seconds_ + seconds_to_save()));
       return stop != Stop::none;
     });
+    longest_output_seconds_ =
+        std::max(longest_output_seconds_, workplace_->seconds->output - seconds_before);
     return stop;
   }
 
@@ -115,9 +141,10 @@ class StepLoop {
     if (queue.worker() == Worker::opencl) note_fallback(queue.take_fallback());
     steps_done_ += steps;
     has_advanced_ = true;
-    last_batch_seconds_ = stopwatch.seconds();
-    if (last_batch_seconds_ > 2 * batch_seconds) batch_ = std::max<std::int64_t>(1, batch_ / 2);
-    if (last_batch_seconds_ < batch_seconds && steps == batch_) {
+    const double seconds = stopwatch.seconds();
+    longest_batch_seconds_ = std::max(longest_batch_seconds_, seconds);
+    if (seconds > 2 * batch_seconds) batch_ = std::max<std::int64_t>(1, batch_ / 2);
+    if (seconds < batch_seconds && steps == batch_) {
       batch_ = std::min(2 * batch_, longest_batch);
     }
   }
@@ -139,12 +166,16 @@ class StepLoop {
     since_append_ = {};
   }
 
-  void checkpoint() {
+  void tend_checkpoints(const Decision& decision) {
+    if (folder_->checkpoints().is_pending() && (!decision.is_writing || decision.checkpoint)) {
+      const auto span = phase("checkpoint");
+      folder_->finish_checkpoint();
+      folder_->write_summary({"running", ""});
+    }
+    if (!decision.checkpoint) return;
     const auto span = phase("checkpoint");
-    const Stopwatch stopwatch;
-    folder_->write_checkpoint(diagnostics_);
-    folder_->write_summary({"running", ""});
-    last_checkpoint_seconds_ = stopwatch.seconds();
+    folder_->begin_checkpoint(diagnostics_);
+    has_checkpointed_ = true;
     since_checkpoint_ = {};
   }
 
@@ -161,8 +192,9 @@ class StepLoop {
   std::int64_t steps_done_ = 0;  ///< in this invocation
   bool has_advanced_ = false;
   std::int64_t batch_ = 1;
-  double last_batch_seconds_ = 0;
-  double last_checkpoint_seconds_ = 0;
+  double longest_batch_seconds_ = 0;
+  double longest_output_seconds_ = 0;
+  bool has_checkpointed_ = false;
   bool has_noted_fallback_ = false;
   Stopwatch since_checkpoint_;
   Stopwatch since_append_;

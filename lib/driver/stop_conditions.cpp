@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <csignal>
 #include <limits>
 
+#include "core/text.hpp"
+#include "driver/slurm.hpp"
+
 namespace sparsec {
 namespace {
+
+/// For the ranks to exit, and the batch script to ask for a requeue.
+constexpr double seconds_to_leave_a_job = 10;
 
 /// A signal handler can reach nothing but static storage.
 std::atomic<Stop>& signalled() {
@@ -28,6 +35,8 @@ Outcome outcome_of(Stop stop) {
   switch (stop) {
     case Stop::wall_limit:
       return {"stopped", "run.wall_limit is near", ExitCode::out_of_time};
+    case Stop::slurm_limit:
+      return {"stopped", "the job's time limit is near", ExitCode::out_of_time};
     case Stop::usr1:
       return {"stopped", "received USR1", ExitCode::out_of_time};
     case Stop::term:
@@ -49,15 +58,23 @@ void guard_against_signals() {
 
 void catch_termination() { catch_as<Stop::term>(SIGTERM); }
 
-StopConditions::StopConditions(const Settings& settings, const Stopwatch& clock,
-                               std::optional<Path> stop_file)
-    : clock_(&clock),
-      wall_limit_(settings.find<double>("run.wall_limit")),
-      stop_after_(settings.get<std::int64_t>("run.stop_after")),
-      stop_file_(std::move(stop_file)) {
+StopConditions::StopConditions(const Workplace& workplace, std::optional<Path> stop_file)
+    : clock_(&workplace.seconds->total),
+      deadline_(workplace.settings->find<double>("run.wall_limit").value_or(HUGE_VAL)),
+      stop_after_(workplace.settings->get<std::int64_t>("run.stop_after")),
+      stop_file_(workplace.comm->is_root() ? std::move(stop_file) : std::nullopt) {
   guard_against_signals();  // again, since a device's runtime may have replaced the handlers
   catch_termination();
   catch_as<Stop::interrupt>(SIGINT, SA_RESETHAND);
+
+  const auto left = workplace.comm->is_root() ? slurm::seconds_left() : std::nullopt;
+  if (!left) return;
+  const double job_deadline = clock_->seconds() + std::max(*left - seconds_to_leave_a_job, 0.0);
+  if (job_deadline >= deadline_) return;
+  deadline_ = job_deadline;
+  at_deadline_ = Stop::slurm_limit;
+  workplace.log->info("Slurm ends this job in {}; the run will stop before that",
+                      format_duration(*left));
 }
 
 Stop StopConditions::check(std::int64_t steps_done, bool has_advanced, double seconds_ahead) {
@@ -67,8 +84,7 @@ Stop StopConditions::check(std::int64_t steps_done, bool has_advanced, double se
   };
   const double now = clock_->seconds();
   // At least one batch is run, or a short limit would requeue a job for ever.
-  consider(wall_limit_ && has_advanced && now + 2 * seconds_ahead >= *wall_limit_,
-           Stop::wall_limit);
+  consider(has_advanced && now + 2 * seconds_ahead >= deadline_, at_deadline_);
   consider(steps_left(steps_done) <= 0, Stop::stop_after);
   // Shared file systems do not like to be asked many times a second.
   if (stop_file_ && now >= next_look_) {

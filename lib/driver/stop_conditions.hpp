@@ -8,7 +8,7 @@ namespace sparsec {
 
 /// Why a run stops early. If ranks see different reasons, the later one here wins: a request to
 /// stop must not be undone by a requeue.
-enum class Stop { none, wall_limit, usr1, term, stop_after, stop_file, interrupt };
+enum class Stop { none, wall_limit, slurm_limit, usr1, term, stop_after, stop_file, interrupt };
 
 Outcome outcome_of(Stop stop);
 
@@ -23,11 +23,14 @@ void catch_termination();
 /// a second INT ends the process at once.
 class StopConditions {
  public:
-  /// Only one rank needs to be given the stop file.
-  StopConditions(const Settings& settings, const Stopwatch& clock, std::optional<Path> stop_file);
+  /// Only the root looks for the stop file, and asks Slurm.
+  StopConditions(const Workplace& workplace, std::optional<Path> stop_file);
 
   /// `seconds_ahead` is how long one more batch and a checkpoint should take.
   Stop check(std::int64_t steps_done, bool has_advanced, double seconds_ahead);
+
+  /// From 0 to 1, of the time until the first limit; 0 if there is none.
+  double share_of_time_used() const { return clock_->seconds() / deadline_; }
 
   /// How many more steps run.stop_after allows.
   std::int64_t steps_left(std::int64_t steps_done) const;
@@ -37,7 +40,8 @@ class StopConditions {
 
  private:
   const Stopwatch* clock_;
-  std::optional<double> wall_limit_;
+  double deadline_;  ///< on that clock
+  Stop at_deadline_ = Stop::wall_limit;
   std::int64_t stop_after_;
   std::optional<Path> stop_file_;
   double next_look_ = 0;

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "runtime/memory_limit.hpp"
 
 namespace sparsec {
 namespace {
@@ -29,7 +30,11 @@ std::string percent(double part, double whole) {
 }  // namespace
 
 Usage::Usage(const Communicator& comm, Queue& queue, double seconds)
-    : seconds_(comm.max(seconds)), has_device_(queue.has_device()), ranks_(comm.size()) {
+    : seconds_(comm.max(seconds)),
+      has_device_(queue.has_device()),
+      ranks_(comm.size()),
+      host_peak_(std::llround(comm.max(peak_resident_bytes()))),
+      device_peak_(static_cast<std::int64_t>(comm.max(queue.pool().peak_bytes(Memory::device)))) {
   const Profile& profile = queue.profile();
   const auto all =
       comm.gather(OfRank{profile.traffic, queue.pool().allocations(), profile.seconds_waiting});
@@ -96,6 +101,8 @@ void Usage::summarize(Summary& summary) const {
     summary.set(fmt::format("queue/{}", name), static_cast<std::int64_t>(value));
   };
   summary.set("seconds/waiting", sum_.seconds_waiting / ranks_);
+  summary.set("memory/host_bytes", host_peak_);
+  if (has_device_) summary.set("memory/device_bytes", device_peak_);
   count("allocations", sum_.allocations);
   count("copies", sum_.traffic.copies);
   count("bytes_to_device", sum_.traffic.bytes_to_device);

@@ -10,7 +10,7 @@
 
 namespace sparsec {
 
-/// Where the time of a run went, and what it copied, over all ranks.
+/// Where the time of a run went, what it copied and the memory it took, over all ranks.
 class Usage {
  public:
   /// All ranks make theirs together. `seconds` is how long the run has taken.
@@ -43,6 +43,8 @@ class Usage {
   OfRank sum_{};
   double longest_wait_ = 0;
   int longest_waiter_ = 0;
+  std::int64_t host_peak_;  ///< in bytes, of the rank that took most
+  std::int64_t device_peak_;
 };
 
 }  // namespace sparsec

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <iterator>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,10 +15,14 @@ namespace sparsec {
 /// Archive, so the two directions cannot drift apart. All ranks list the same fields.
 class Archive {
  public:
-  /// For saving. The archive, and the buffers given to `rows`, must stay as they are until
-  /// `contents` is written.
-  Archive(const Communicator& comm, Queue& queue, Hdf5Contents& contents)
-      : comm_(&comm), queue_(&queue), contents_(&contents) {}
+  /// What `contents` gets of the buffers that are given to `rows`.
+  enum class Saving {
+    views,   ///< so they must stay as they are until it is written
+    copies,  ///< so the run can go on meanwhile
+  };
+
+  Archive(const Communicator& comm, Queue& queue, Hdf5Contents& contents, Saving saving)
+      : comm_(&comm), queue_(&queue), contents_(&contents), saving_(saving) {}
 
   /// For restoring.
   Archive(const Communicator& comm, Queue& queue, const Hdf5Reader& reader)
@@ -49,7 +52,9 @@ class Archive {
       restore_rows(name, RowShape::of<Number, T>(),
                    std::as_writable_bytes(queue_->on_host(write(field))));
     } else {
-      contents_->add_rows<Number>(name, queue_->fetch(field));
+      contents_->add_rows<Number>(
+          name, queue_->fetch(
+                    saving_ == Saving::views ? field : contents_->keep(queue_->host_copy(field))));
     }
   }
 
@@ -91,9 +96,7 @@ class Archive {
  private:
   template <class T>
   std::span<const T> keep(std::vector<T> values) {
-    const auto kept = std::make_shared<std::vector<T>>(std::move(values));
-    kept_.push_back(kept);
-    return *kept;
+    return contents_->keep(std::move(values));
   }
 
   void restore_rows(const std::string& name, RowShape shape, std::span<std::byte> rows);
@@ -102,7 +105,7 @@ class Archive {
   Queue* queue_;
   Hdf5Contents* contents_ = nullptr;
   const Hdf5Reader* reader_ = nullptr;
-  std::vector<std::shared_ptr<void>> kept_;
+  Saving saving_ = Saving::views;
 };
 
 }  // namespace sparsec

@@ -3,12 +3,10 @@
 // damaged byte can crash that library, or change an attribute unnoticed.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <vector>
+#include <string>
 
-#include "io/files.hpp"
-#include "io/hdf5_contents.hpp"
+#include "io/checksum.hpp"
 #include "io/hdf5_reader.hpp"
 
 namespace sparsec {
@@ -18,14 +16,13 @@ constexpr int checkpoint_format_version = 1;
 /// Told by the first bytes alone.
 bool is_checkpoint(const Path& path);
 
-void write_checkpoint(const Communicator& comm, const Path& path, const Hdf5Contents& contents);
+/// For a file whose other bytes have this checksum.
+std::string checkpoint_seal(const Checksum& rest);
 
-/// Refuses a file that is damaged, or from a newer format version.
+/// Null if the file is damaged or cut short. One from a newer format version is refused.
+std::unique_ptr<Hdf5Reader> open_checkpoint_if_whole(const Communicator& comm, const Path& path);
+
+/// The same, but a damaged one is refused too.
 std::unique_ptr<Hdf5Reader> open_checkpoint(const Communicator& comm, const Path& path);
-
-Path checkpoint_path(const Path& folder, std::int64_t step);
-
-/// The checkpoints in a folder, from the earliest step to the latest.
-std::vector<Path> list_checkpoints(const Path& folder);
 
 }  // namespace sparsec

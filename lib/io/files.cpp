@@ -28,7 +28,7 @@ void lock_on_nfs(int descriptor, short kind, std::uint64_t offset, std::size_t l
   fcntl(descriptor, F_SETLKW, &range);
 }
 
-void publish(const Path& path) {
+void give_real_name(const Path& path) {
   std::error_code problem;
   fs::rename(partial_path(path), path, problem);
   if (problem) throw run_error("cannot write {}: {}", path.string(), problem.message());
@@ -101,6 +101,12 @@ void OutputFile::truncate(std::uint64_t length) {
   if (ftruncate(descriptor_, static_cast<off_t>(length)) != 0) fail();
 }
 
+void OutputFile::start_sync(std::uint64_t offset, std::size_t length) const {
+  // If this fails, `sync` does the work and reports.
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(length),
+                  SYNC_FILE_RANGE_WRITE);
+}
+
 void OutputFile::sync() {
   if (fsync(descriptor_) != 0) fail();
 }
@@ -111,17 +117,17 @@ void OutputFile::fail() const {
 
 Path partial_path(const Path& path) { return Path(path) += ".partial"; }
 
-void write_then_publish(const Communicator& comm, const Path& path,
-                        const std::function<void(const Path& partial)>& fill) {
-  const Path partial = partial_path(path);
-  comm.on_root([&] { discard(partial); });
-  try {
-    fill(partial);
-    comm.on_root([&] { publish(path); });
-  } catch (const Error&) {
-    if (comm.is_root()) discard(partial);
-    throw;
-  }
+PartialFile::PartialFile(const Communicator& comm, Path whole)
+    : comm_(&comm), whole_(std::move(whole)) {
+  comm.on_root([&] { discard(path()); });
+}
+
+PartialFile::~PartialFile() {
+  if (comm_->is_root()) discard(path());
+}
+
+void PartialFile::publish() const {
+  comm_->on_root([&] { give_real_name(whole_); });
 }
 
 void write_sections(const Communicator& comm, const Path& path,
@@ -133,21 +139,24 @@ void write_sections(const Communicator& comm, const Path& path,
     offsets.push_back(length + bytes.begin(comm.rank()));
     length += bytes.total();
   }
-  write_then_publish(comm, path, [&](const Path& partial) {
-    comm.agree([&] {
-      OutputFile file(partial);
-      for (std::size_t k = 0; k < sections.size(); ++k) file.write_at(offsets[k], sections[k]);
-      file.sync();
-    });
+  const PartialFile partial(comm, path);
+  comm.agree([&] {
+    OutputFile file(partial.path());
+    for (std::size_t k = 0; k < sections.size(); ++k) file.write_at(offsets[k], sections[k]);
+    file.sync();
   });
+  partial.publish();
 }
 
-void write_text(const Path& path, std::string_view text) {
+void write_text(const Path& path, std::string_view text) try {
   OutputFile file(partial_path(path));
   file.truncate(0);
   file.write_at(0, text);
   file.sync();
-  publish(path);
+  give_real_name(path);
+} catch (const Error&) {
+  discard(partial_path(path));
+  throw;
 }
 
 bool same_file(const Path& a, const Path& b) {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,6 +48,9 @@ class OutputFile {
 
   void truncate(std::uint64_t length);
 
+  /// Sets these bytes on their way to the disk, so that `sync` has less to wait for.
+  void start_sync(std::uint64_t offset, std::size_t length) const;
+
   /// Returns once the data is on the disk.
   void sync();
 
@@ -62,10 +64,24 @@ class OutputFile {
 /// Where a file lies until it is whole.
 Path partial_path(const Path& path);
 
-/// Has all ranks `fill` the partial path, which does not exist yet, and then gives the file its
-/// real name. If `fill` throws, on all ranks, the partial file is removed.
-void write_then_publish(const Communicator& comm, const Path& path,
-                        const std::function<void(const Path& partial)>& fill);
+/// A file that all ranks fill under its partial path. It is removed unless it is published.
+class PartialFile {
+ public:
+  /// No file has the partial path after this.
+  PartialFile(const Communicator& comm, Path whole);
+  PartialFile(const PartialFile&) = delete;
+  PartialFile& operator=(const PartialFile&) = delete;
+  ~PartialFile();
+
+  Path path() const { return partial_path(whole_); }
+
+  /// Gives it its real name.
+  void publish() const;
+
+ private:
+  const Communicator* comm_;
+  Path whole_;
+};
 
 /// Writes one file from all ranks: every rank's first section in rank order, then every rank's
 /// second, and so on. All must give as many sections.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -65,6 +66,15 @@ struct Hdf5Contents {
 
   std::vector<Attribute> attributes;
   std::vector<Dataset> datasets;
+  std::vector<std::shared_ptr<void>> kept;
+
+  /// Holds on to the owner of some rows for as long as these contents last.
+  template <class Owner>
+  const Owner& keep(Owner owner) {
+    const auto shared = std::make_shared<Owner>(std::move(owner));
+    kept.push_back(shared);
+    return *shared;
+  }
 
   template <class T>
   void add_array(const std::string& group, const std::string& name, std::span<const T> values) {

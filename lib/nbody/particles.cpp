@@ -1,5 +1,6 @@
 #include "nbody/particles.hpp"
 
+#include "core/local_limit.hpp"
 #include "kernels/particles/external.hpp"
 #include "kernels/particles/tracers.hpp"
 #include "kernels/primitives/elements.hpp"
@@ -21,7 +22,8 @@ void for_each_array(const ParticleArrays& from, ParticleArrays& to, const Action
 }  // namespace
 
 void ParticleArrays::resize(std::size_t count) {
-  for_each_array(*this, *this, [&](const auto& /*same*/, auto& array) { array.resize(count); });
+  const LocalIndex size = local_count(count, "particles");
+  for_each_array(*this, *this, [&](const auto& /*same*/, auto& array) { array.resize(size); });
 }
 
 void ParticleArrays::pick(Queue& queue, const ParticleArrays& from,
@@ -34,7 +36,7 @@ void ParticleArrays::pick(Queue& queue, const ParticleArrays& from,
 void ParticleArrays::rearrange(Queue& queue, const Buffer<LocalIndex>& order, std::size_t extra) {
   // One array at a time, so that each can take the memory of the one before.
   for_each_array(*this, *this, [&]<class T>(const Buffer<T>& source, Buffer<T>& target) {
-    Buffer<T> gathered(order.size() + extra);
+    Buffer<T> gathered(local_count(order.size() + extra, "particles"));
     queue.submit(kernels::Gather<T>{}, read(order), read(source), write(gathered));
     target = std::move(gathered);
   });

@@ -1,7 +1,7 @@
 sparsec_layer(runtime
-  SOURCES arena.cpp compact.cpp device_timers.cpp device_worker.cpp keyed_order.cpp nvtx.cpp
-          placement.cpp pool.cpp profile.cpp queue.cpp recording.cpp records.cpp slices.cpp
-          storage.cpp streams.cpp topology.cpp validity.cpp
+  SOURCES arena.cpp compact.cpp device_timers.cpp device_worker.cpp keyed_order.cpp
+          memory_limit.cpp nvtx.cpp placement.cpp pool.cpp profile.cpp queue.cpp recording.cpp
+          records.cpp side_thread.cpp slices.cpp storage.cpp streams.cpp topology.cpp validity.cpp
   ON sparsec_kernels
   USES PkgConfig::hwloc)
 

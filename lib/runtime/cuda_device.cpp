@@ -105,6 +105,13 @@ class CudaDevice final : public Device {
     }
   }
 
+  std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    return free;
+  }
+
   void zero(void* data, std::size_t bytes) override {
     cudaStream_t stream = streams_[upload_stream].get();
     check(cudaMemsetAsync(data, 0, bytes, stream), "clearing memory");

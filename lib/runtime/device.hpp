@@ -74,6 +74,8 @@ class Device {
   /// An address on the device may be offset within its allocation, but not followed by the host.
   virtual void* allocate(Memory memory, std::size_t bytes) = 0;
   virtual void release(Memory memory, void* data) noexcept = 0;
+  /// How much more of the device's own memory there is, which other processes may be using too.
+  virtual std::size_t free_bytes() const = 0;
   /// Zeroes device memory, and waits until that is done.
   virtual void zero(void* data, std::size_t bytes) = 0;
 

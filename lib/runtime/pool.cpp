@@ -7,7 +7,6 @@
 #include <new>
 #include <ranges>
 
-#include "core/error.hpp"
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 
@@ -63,16 +62,26 @@ Pool::Lease Pool::lease_fresh(Memory memory, std::size_t bytes) {
     trim();
     block->data = allocate(memory, block->bytes);
   }
-  if (block->data == nullptr) {
-    throw run_error("out of {} memory when asking for {} more; spread the problem over more {}",
-                    memory == Memory::host ? "host" : "GPU",
-                    format_bytes(static_cast<double>(bytes)),
-                    memory == Memory::host ? "nodes" : "GPUs");
-  }
+  if (block->data == nullptr) throw shortage(memory, block->bytes);
   Usage& usage = usage_[static_cast<int>(memory)];
   usage.now += block->bytes;
   usage.peak = std::max(usage.peak, usage.now);
   return {block.release(), {shared_from_this()}};
+}
+
+Error Pool::shortage(Memory memory, std::size_t bytes) const {
+  const auto spelled = [](std::size_t count) { return format_bytes(static_cast<double>(count)); };
+  const std::size_t held = usage_[static_cast<int>(memory)].now;
+  if (memory == Memory::host) {
+    return run_error(
+        "out of host memory: this rank needs at least {} for its arrays; spread the "
+        "problem over more nodes",
+        spelled(held + bytes));
+  }
+  return run_error(
+      "out of GPU memory: this rank needs at least {} and has room for {}; spread the problem over "
+      "more GPUs. sparsec check estimates the whole need",
+      spelled(held + bytes), spelled(held + device_->free_bytes()));
 }
 
 void Pool::trim() {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/error.hpp"
 #include "runtime/device.hpp"
 
 namespace sparsec {
@@ -82,6 +83,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
 
   void* allocate(Memory memory, std::size_t bytes);
   void release(const Block& block);
+  Error shortage(Memory memory, std::size_t bytes) const;
   void make_room(Memory memory, std::size_t bytes);
 
   std::shared_ptr<Device> device_;

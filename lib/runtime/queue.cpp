@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "core/error.hpp"
@@ -126,6 +127,23 @@ std::span<std::byte> Queue::hand_over(Access access, Memory memory) {
 void Queue::prefetch(Storage& storage, Memory memory) {
   admit(std::array{Access{&storage, true, false}}, memory, "the host");
   make_valid(storage, memory, "the host");
+}
+
+void Queue::copy_to_host(Storage& from, Storage& to) {
+  if (from.bytes == 0) return;
+  const Access source{&from, true, false};
+  admit(std::span(&source, 1), memory_of(worker()), "the host");
+  const std::span<std::byte> target = hand_over({&to, false, true}, Memory::host);
+  if (from.in(Memory::device).valid.all()) {
+    device_->copy(*from.in(Memory::device).block, *to.in(Memory::host).block, {0, from.bytes});
+    return;
+  }
+  constexpr std::size_t piece = std::size_t{4} << 20U;
+  const std::span<const std::byte> bytes = hand_over(source, Memory::host);
+#pragma omp parallel for num_threads(cpu_.threads) if (bytes.size() > piece)
+  for (std::size_t at = 0; at < bytes.size(); at += piece) {
+    std::ranges::copy(bytes.subspan(at, std::min(piece, bytes.size() - at)), &target[at]);
+  }
 }
 
 Split Queue::split_bytes(Access access, std::span<const std::size_t> cuts) {

@@ -52,7 +52,16 @@ class Queue {
     return on_host(read(buffer));
   }
 
-  /// The same in either memory, and without the element type, for a library such as MPI.
+  /// The elements as they are now, whatever later tasks do. From a device, only the host's memory
+  /// is needed for that, and the copy goes on beside them until it is fetched.
+  template <class T>
+  Buffer<T> host_copy(const Buffer<T>& buffer) {
+    Buffer<T> copy(buffer.size());
+    copy_to_host(buffer.storage(), copy.storage());
+    return copy;
+  }
+
+  /// `on_host` in either memory, and without the element type, for a library such as MPI.
   std::span<std::byte> hand_over(Access access, Memory memory);
 
   /// Starts the copy that a later `fetch` needs, and does not wait for it.
@@ -166,6 +175,7 @@ class Queue {
   /// Makes the buffers ready for these accesses in this memory.
   void place(std::span<const Access> accesses, Memory memory, const char* user);
   void make_valid(Storage& storage, Memory memory, const char* user);
+  void copy_to_host(Storage& from, Storage& to);
 
   std::shared_ptr<Profile> profile_;
   std::shared_ptr<Pool> pool_;

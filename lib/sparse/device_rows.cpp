@@ -2,14 +2,15 @@
 
 #include <limits>
 
+#include "core/local_limit.hpp"
 #include "core/text.hpp"
 
 namespace sparsec {
 namespace {
 
 void require_local_indices(const Communicator& comm, std::size_t rows, std::size_t entries) {
-  // Diagonals are numbered up to twice the rows, and kernels look a little past the last entry.
-  constexpr GlobalIndex limit = std::numeric_limits<LocalIndex>::max() - 65535;
+  // Diagonals are numbered up to twice the rows.
+  constexpr GlobalIndex limit = most_local_elements;
   const auto largest = comm.max<GlobalIndex>(std::max(2 * rows, entries));
   if (largest > limit) {
     throw input_error("one rank would hold more than {} or half as many rows; use more ranks",

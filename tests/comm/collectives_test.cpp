@@ -1,5 +1,6 @@
 #include <numeric>
 #include <random>
+#include <ranges>
 
 #include "comm/exchange.hpp"
 #include "tests/support/world.hpp"
@@ -70,6 +71,19 @@ TEST(Exchange, RecordsArriveBySenderInTheOrderSent) {
                          [&](int record) { return destination(record) == world().rank(); });
   }
   EXPECT_EQ(redistribute(world(), records_of(world().rank()), destination), expected);
+}
+
+TEST(Exchange, OneMessageMayPassTwoGibibytes) {
+  if (std::getenv("SPARSEC_TEST_LARGE") == nullptr)
+    GTEST_SKIP() << "needs 5 GB; set SPARSEC_TEST_LARGE";
+  constexpr GlobalIndex count = (GlobalIndex{1} << 28) + 1001;
+  std::vector<GlobalIndex> records(world().is_root() ? count : 0);
+  std::iota(records.begin(), records.end(), 0);
+  std::vector<GlobalIndex> counts(world().size());
+  counts.back() = std::ssize(records);
+  const auto received = exchange<GlobalIndex>(world(), records, counts).records;
+  const bool is_last = world().rank() == world().size() - 1;
+  EXPECT_TRUE(std::ranges::equal(received, std::views::iota(GlobalIndex{0}, is_last ? count : 0)));
 }
 
 TEST(Exchange, SortingThenSpreadingEqualsASerialSort) {

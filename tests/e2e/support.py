@@ -1,9 +1,12 @@
 """Drives the built program as a user would, and reads what it writes."""
 
+import contextlib
+import fcntl
 import functools
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -20,6 +23,8 @@ CLUSTER = (
     {"particles.count": 301, "time.dt": 0.01, "time.end": 0.4, "output.interval": 0.125},
 )
 CUBE = (CONFIGS / "poisson.toml", {"matrix.grid": [61, 47, 5], "solver.rtol": 1e-11})
+ENDLESS = {"time.end": 1e7, "output.interval": 1e7}
+ODD_NAME = 'l\'été "à" $HOME *'
 
 
 def command(*args, ranks=1, program="sparsec"):
@@ -53,6 +58,38 @@ def run_args(problem, output, settings=None):
 
 def run(problem, output, settings=None, *flags, **options):
     return sparsec(*run_args(problem, output, settings), *flags, **options)
+
+
+def wait_until(holds, seconds=120, pause=0.01):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(pause)
+
+
+@contextlib.contextmanager
+def started(*args, ranks=1, env=None):
+    """The program as a process, which does not outlive the block."""
+    with subprocess.Popen(
+        command(*args, ranks=ranks), stdin=subprocess.DEVNULL, env={**os.environ, **(env or {})}
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def held_at_the_door(folder):
+    """Keeps a run waiting for its folder, before it has done anything, until this is closed."""
+    Path(folder).mkdir()
+    with Path(folder, "sparsec.lock").open("w") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX)
+        yield file
+
+
+def checkpoint_steps(folder):
+    return sorted(int(path.stem.split("_")[1]) for path in Path(folder).glob("checkpoint_*.hdf5"))
 
 
 @functools.lru_cache(maxsize=1)

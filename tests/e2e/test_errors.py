@@ -70,6 +70,11 @@ def test_an_error_on_any_ranks_ends_them_all_with_one_message(failing):
     assert f"the disk of rank {failing[0]} is on fire" in the_error(done)
 
 
+def test_an_error_while_messages_travel_is_still_reported():
+    done = sparsec("sending", 1, program="tests/sparsec_failing_ranks", ranks=2, code=1)
+    assert "the disk of rank 1 is on fire" in the_error(done)
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [

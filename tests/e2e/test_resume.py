@@ -1,21 +1,12 @@
-import resource
-import signal
-import subprocess
-import time
-from pathlib import Path
-
 import numpy as np
 import pytest
 from support import (
     CLUSTER,
-    CONFIGS,
     CUBE,
-    command,
     contents,
     diagnostics,
     results,
     run,
-    run_args,
     snapshots,
     solution,
     summary,
@@ -23,31 +14,6 @@ from support import (
 )
 
 either_job = pytest.mark.parametrize("problem", [CLUSTER, CUBE], ids=["nbody", "solve"])
-ENDLESS = {"time.end": 1e7, "output.interval": 1e7}
-
-
-def stop_from_outside(stop, ranks=1):
-    """Starts a run that would never end, calls stop(process) once it is under way, and returns
-    the exit code."""
-    arguments = command(*run_args(CLUSTER, "out", {**ENDLESS, "checkpoint.steps": 7}), ranks=ranks)
-    with subprocess.Popen(arguments, stdin=subprocess.DEVNULL) as process:
-        try:
-            deadline = time.monotonic() + 120
-            while not list(Path("out").glob("checkpoint_*.hdf5")):
-                assert process.poll() is None and time.monotonic() < deadline
-                time.sleep(0.01)
-            stop(process)
-            return process.wait(timeout=120)
-        finally:
-            process.kill()
-
-
-def assert_resumes_to_the_unbroken_result(ranks=1):
-    reached = max(int(path.stem.split("_")[1]) for path in Path("out").glob("checkpoint_*.hdf5"))
-    settings = {**ENDLESS, "time.end": (reached + 10) * 0.01}
-    assert "resuming" in run(CLUSTER, "out", settings, ranks=ranks).stdout
-    run(CLUSTER, "unbroken", settings, ranks=ranks)
-    assert results("out") == results("unbroken")
 
 
 @either_job
@@ -88,32 +54,6 @@ def test_a_solve_resumes_on_other_ranks_to_the_tolerance(device, preconditioner)
     )
 
 
-@pytest.mark.parametrize(
-    ("number", "ranks", "code"),
-    [
-        (signal.SIGUSR1, 1, 75),
-        (signal.SIGUSR1, 2, 75),
-        (signal.SIGTERM, 1, 75),
-        (signal.SIGINT, 1, 76),
-        (signal.SIGKILL, 1, -signal.SIGKILL),
-    ],
-)
-def test_a_signal_loses_nothing(number, ranks, code):
-    assert stop_from_outside(lambda process: process.send_signal(number), ranks) == code
-    assert_resumes_to_the_unbroken_result(ranks)
-
-
-def test_a_stop_file_stops_one_run():
-    assert stop_from_outside(lambda _: Path("out/STOP").touch()) == 76
-    assert not Path("out/STOP").exists()
-    assert_resumes_to_the_unbroken_result()
-
-
-def test_the_wall_limit_asks_for_a_requeue():
-    run(CLUSTER, "out", {**ENDLESS, "run.wall_limit": "0.3s"}, code=75)
-    assert_resumes_to_the_unbroken_result()
-
-
 def test_a_raised_end_goes_on_as_if_the_run_had_never_stopped():
     run(CLUSTER, "unbroken")
     run(CLUSTER, "out", {"time.end": 0.205})
@@ -134,29 +74,3 @@ def test_a_finished_solve_goes_on_to_a_tighter_tolerance():
     run(CUBE, "out", {"solver.rtol": 1e-4})
     run(CUBE, "out")
     assert summary("out")["residual"] < 1e-11
-
-
-def test_a_damaged_checkpoint_is_refused_and_the_one_before_serves():
-    run(CLUSTER, "unbroken")
-    run(CLUSTER, "out", {"checkpoint.steps": 10, "run.stop_after": 39}, code=76)
-    assert sorted(contents("out", "checkpoint*")) == ["checkpoint_30.hdf5", "checkpoint_39.hdf5"]
-    newest = Path("out/checkpoint_39.hdf5")
-    newest.write_bytes(newest.read_bytes()[:-8] + bytes(8))
-    assert "checkpoint_39.hdf5 is damaged" in the_error(run(CLUSTER, "out", code=2))
-    newest.unlink()
-    run(CLUSTER, "out")
-    assert results("out") == results("unbroken")
-
-
-def test_a_failed_write_leaves_earlier_files_whole():
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (6_000_000, 6_000_000))
-
-    cube = (CONFIGS / "poisson.toml", {"matrix.grid": [60, 60, 60], "solver.rtol": 0.5})
-    run(cube, "out", {"run.stop_after": 2}, code=76)
-    before = contents("out", "*.hdf5*")
-    done = run(cube, "out", {"run.stop_after": 2}, code=1, preexec_fn=limit_file_size)
-    assert "File too large" in the_error(done)
-    assert contents("out", "*.hdf5*") == before
-    assert summary("out")["status"] == "failed"
-    run(cube, "out")

@@ -1,5 +1,7 @@
 #include "runtime/queue.hpp"
 
+#include <numeric>
+
 #include "kernels/particles/motion.hpp"
 #include "kernels/primitives/elements.hpp"
 #include "tests/support/simulated_device.hpp"
@@ -39,6 +41,26 @@ TEST_P(TaskQueue, ARecordingFollowsAResizeAndOutlivesItsBuffers) {
   source = Buffer<float>();
   queue().replay(recording);
   EXPECT_EQ(values_of(queue(), target), longer);
+}
+
+TEST_P(TaskQueue, AHostCopyIsNotChangedByLaterTasks) {
+  std::vector<float> values(3'000'001);
+  std::iota(values.begin(), values.end(), 0.0F);
+  Buffer<float> buffer(values.size());
+  queue().submit(kernels::Copy<float>{}, read(buffer_of(queue(), values)), write(buffer));
+  const Buffer<float> copy = queue().host_copy(buffer);
+  queue().submit(kernels::Clear<float>{}, write(buffer));
+  EXPECT_EQ(queue().fetch(buffer).back(), 0);
+  EXPECT_TRUE(values_of(queue(), copy) == values);
+}
+
+TEST(FullQueue, SaysHowMuchDeviceMemoryWasNeeded) {
+  const auto device = std::make_shared<SimulatedDevice>(1);
+  device->room = 3 << 20;
+  Queue queue(1, device);
+  const auto held = queue.pool().lease(Memory::device, 2 << 20);
+  EXPECT_THAT(error_of([&] { queue.pool().lease(Memory::device, 8 << 20); }),
+              ::testing::HasSubstr("needs at least 10 MiB and has room for 3 MiB"));
 }
 
 TEST_P(TaskQueue, MisuseIsCaught) {

@@ -27,6 +27,7 @@ class SimulatedDevice final : public Device {
     enqueue(static_cast<std::size_t>(cuda.multiprocessors), std::move(work));
   }
 
+  std::size_t room = SIZE_MAX;
   int host_waits = 0;
   int events = 0;
   int timers = 0;
@@ -37,10 +38,13 @@ class SimulatedDevice final : public Device {
 
   Worker kind() const override { return Worker::cuda; }
 
-  void* allocate(Memory /*memory*/, std::size_t bytes) override {
+  void* allocate(Memory memory, std::size_t bytes) override {
+    if (memory == Memory::device && bytes > room) return nullptr;
+    if (memory == Memory::device) room -= bytes;
     return memory_.emplace_back(bytes / sizeof(Line) + 1).data();
   }
   void release(Memory /*memory*/, void* /*data*/) noexcept override {}
+  std::size_t free_bytes() const override { return room; }
   void zero(void* data, std::size_t bytes) override { std::memset(data, 0, bytes); }
 
   void copy(std::size_t stream, void* to, const void* from, std::size_t bytes) override {

@@ -89,9 +89,7 @@ class SnapshotWriter {
 
   template <class Number, class T>
   void keep(const std::string& path, HostArray<T> column) {
-    const auto kept = std::make_shared<HostArray<T>>(std::move(column));
-    contents_.add_rows<Number, T>(path, *kept);
-    columns_.push_back(kept);
+    contents_.add_rows<Number, T>(path, contents_.keep(std::move(column)));
   }
 
   void describe_units(const std::string& path, const Quantity& quantity, const Units& units) {
@@ -109,7 +107,6 @@ class SnapshotWriter {
   bool single_precision_;
   TypeCounts counts_{};
   Hdf5Contents contents_;
-  std::vector<std::shared_ptr<void>> columns_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ void* Allocations::allocate(Memory memory, std::size_t bytes) {
 void* Allocations::allocate_on_device(std::size_t bytes) {
   const auto& [api, device, handle] = *context_;
   // Some drivers promise more than there is, and fail in a later launch.
-  if (device_bytes_ + bytes > device.gpu.memory_bytes) return nullptr;
+  if (bytes > free_bytes()) return nullptr;
   Allocation allocation{make_buffer(CL_MEM_READ_WRITE, bytes), reserve(bytes, PROT_NONE)};
   if (!allocation.memory && bytes > device.largest_allocation) {
     throw run_error("an array needs {}, and {} allows {} in one piece; use more ranks",

@@ -23,6 +23,8 @@ class Allocations {
   void* allocate(Memory memory, std::size_t bytes);
   /// No command may still use it.
   void release(Memory memory, void* data) noexcept;
+  /// OpenCL does not tell what other processes have taken.
+  std::size_t free_bytes() const { return context_->device.gpu.memory_bytes - device_bytes_; }
 
   /// The null address has the null place.
   Place place_of(const void* address) const;

@@ -32,6 +32,8 @@ class OpenClDevice final : public Device {
     allocations_.release(memory, data);
   }
 
+  std::size_t free_bytes() const override { return allocations_.free_bytes(); }
+
   void zero(void* data, std::size_t bytes) override {
     streams_[upload_stream].clear({static_cast<std::byte*>(data), bytes});
     opencl::check(streams_[upload_stream].finish(), "clearing memory");

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "comm/exchange.hpp"
+#include "core/local_limit.hpp"
 #include "kernels/amg/galerkin.hpp"
 #include "kernels/amg/transpose.hpp"
 
@@ -53,7 +54,7 @@ DeviceRows<V> stack(const Team& team, const DeviceRows<V>& top, const Columns& r
   std::vector<LocalIndex> renumbered;
   renumbered.reserve(top.columns.halo.size());
   for (const GlobalIndex column : top.columns.halo) renumbered.push_back(columns.local(column));
-  const std::size_t total = top.csr.entries() + entries.size();
+  const std::size_t total = local_count(top.csr.entries() + entries.size(), "nonzeros");
   CsrArrays<V> all{Buffer<LocalIndex>(top.csr.rows() + bottom.starts.size()),
                    Buffer<LocalIndex>(total), Buffer<V>(total)};
   queue.submit(kernels::StackRows<V>{static_cast<LocalIndex>(columns.own)}, top.csr.view(),
@@ -149,8 +150,7 @@ std::optional<DeviceRows<V>> galerkin(const Team& team, const DeviceRows<V>& r,
   const auto factors =
       group<kernels::GalerkinFactors<V>>(r.csr.view(), middle.csr.view(), right.csr.view());
 
-  const auto most_here = static_cast<std::uint64_t>(
-      std::min<double>(most, std::numeric_limits<LocalIndex>::max() - 65535));
+  const auto most_here = static_cast<std::uint64_t>(std::min<double>(most, most_local_elements));
   std::vector<kernels::FinishedRows<V>> finished;
   Buffer<LocalIndex> lengths(r.csr.rows() + 1);
   Buffer<std::uint64_t> total(1);

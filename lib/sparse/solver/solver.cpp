@@ -330,7 +330,9 @@ void Solver<T>::fields(Archive& archive) {
   const VectorArchive<T> saved{archive, *queue_, order_};
   strategy_.fields(archive, goal());
   archive.value("iteration", iteration_);
-  std::string saved_terms = attempt_ ? terms() : "none";
+  // A resume can do nothing with a recurrence that is no longer finite, and starts from the best x.
+  const bool is_spoilt = !archive.restoring() && status() == SolverStatus::not_finite;
+  std::string saved_terms = attempt_ && !is_spoilt ? terms() : "none";
   archive.value("terms", saved_terms);
   const bool goes_on = saved_terms == terms();
 
@@ -338,12 +340,14 @@ void Solver<T>::fields(Archive& archive) {
   if (archive.restoring()) {
     x_ = referee_.from_user(saved.rows("x", {x_.count()}));
     make_attempt();
+  } else if (is_spoilt) {
+    saved.rows("x", referee_.to_user(referee_.best_x()));
   } else {
     saved.rows("x", referee_.to_user(attempt_ ? attempt_->iterate() : x_));
   }
   if (attempt_ && goes_on) {
     attempt_->fields(saved);
-  } else if (attempt_) {
+  } else if (attempt_ && archive.restoring()) {
     attempt_->start();
   }
   if (archive.restoring()) fall_back();

@@ -1,0 +1,24 @@
+// How much memory this process may use, and how much it has used.
+#pragma once
+
+#include <filesystem>
+
+namespace sparsec {
+
+struct MemoryLimit {
+  double bytes;
+  /// The control group whose processes share these bytes; empty if the whole node does.
+  std::filesystem::path group;
+};
+
+/// The node's memory, or the lowest limit of this process's control group and those above it, in
+/// cgroups of either version. `root` stands for "/".
+MemoryLimit shared_memory_limit(const std::filesystem::path& root = "/");
+
+/// The lower of `ulimit -v` and `ulimit -d`, or infinity.
+double own_memory_limit();
+
+/// The most that this process has had in memory at once.
+double peak_resident_bytes();
+
+}  // namespace sparsec
