@@ -18,10 +18,14 @@ ExitCode check_command(const Communicator& world, const CheckFlags& flags) {
   // All but the settings is printed as comments, so that the whole is a config.
   log.info("{}", settings.to_config());
   for (const std::string& line : forecast.lines) log.info("# {}", line);
-  log.info("# memory: about {} per rank, on {}", format_bytes(forecast.memory_per_rank),
+  log.info("# memory: about {} per rank, on {}", format_bytes(forecast.memory.without_gpu),
            counted(ranks, "rank"));
+  if (!settings.is("run.device", "cpu")) {
+    log.info("# or with a GPU: {} on the GPU and {} on the host",
+             format_bytes(forecast.memory.on_gpu), format_bytes(forecast.memory.beside_gpu));
+  }
   log.info("# disk: about {}", format_bytes(forecast.disk));
-  if (!flags.ranks) machine.require_memory(forecast.memory_per_rank, forecast.size_key);
+  if (!flags.ranks) machine.require_memory(forecast.memory, forecast.size_key);
   return ExitCode::complete;
 }
 

@@ -11,6 +11,7 @@ sparsec_layer(driver
     file_kind.cpp
     jobs/jobs.cpp
     jobs/file_settings.cpp
+    jobs/memory_estimates.cpp
     jobs/nbody_diagnostics.cpp
     jobs/nbody_forces.cpp
     jobs/nbody_forecast.cpp

@@ -134,13 +134,33 @@ double Machine::root_memory() const {
   return comm_->max(comm_->is_root() ? resources_.memory_in_reach() : 0);
 }
 
-void Machine::require_memory(double bytes_per_rank, std::string_view key) const {
+double Machine::gpu_memory() const {
+  if (!settings_->is("run.device", "auto") && !settings_->is("run.device", "cuda")) return 0;
+  const std::vector<Gpu> gpus = survey_gpus().gpus;
+  const std::size_t own =
+      gpus.empty() ? 0 : std::ranges::min(gpus, {}, &Gpu::memory_bytes).memory_bytes;
+  return static_cast<double>(comm_->min(own));
+}
+
+void Machine::require_memory(const MemoryNeed& need, std::string_view key) const {
+  const auto refusal = [&](std::string_view kind, double needed, double available) {
+    return settings_->error(
+        key,
+        "with this {}, each rank needs about {} of {} and has {}; use more {}, or a smaller "
+        "problem",
+        key, format_bytes(needed), kind, format_bytes(available),
+        kind == "memory" ? "nodes" : "GPUs");
+  };
   const double available = comm_->min(resources_.memory_share());
-  if (bytes_per_rank <= available) return;
-  throw settings_->error(key,
-                         "with this {}, each rank needs about {} of memory and has {}; use more "
-                         "nodes, or a smaller problem",
-                         key, format_bytes(bytes_per_rank), format_bytes(available));
+  constexpr double on_any_gpu = 2e9;  // asking takes longer than a small problem does
+  if (need.without_gpu <= available && need.on_gpu <= on_any_gpu) return;
+
+  const double gpu = gpu_memory();
+  const double on_host = gpu > 0 ? need.beside_gpu : need.without_gpu;
+  if (on_host > available) throw refusal("memory", on_host, available);
+  // A GPU that runs out says so, where the kernel would kill the job. So the doubt is in its
+  // favour.
+  if (gpu > 0 && need.on_gpu > 1.5 * gpu) throw refusal("GPU memory", need.on_gpu, gpu);
 }
 
 }  // namespace sparsec

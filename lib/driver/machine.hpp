@@ -7,6 +7,7 @@
 #include "comm/resources.hpp"
 #include "core/log.hpp"
 #include "driver/config/settings.hpp"
+#include "driver/memory_need.hpp"
 #include "driver/trace_file.hpp"
 #include "driver/usage.hpp"
 #include "runtime/queue.hpp"
@@ -25,11 +26,11 @@ class Machine {
 
   Queue& queue() { return *queue_; }
 
-  /// What the node has that holds the root rank, which gathers where a step must.
+  /// What the root rank can have, which gathers where a step must.
   double root_memory() const;
 
   /// Refuses a problem that needs more per rank than there is. `key` is what made it so large.
-  void require_memory(double bytes_per_rank, std::string_view key) const;
+  void require_memory(const MemoryNeed& need, std::string_view key) const;
 
   /// Finds where the time has gone. All ranks call this, and `write_trace`.
   void take_stock(double seconds) { usage_.emplace(*comm_, *queue_, seconds); }
@@ -40,6 +41,8 @@ class Machine {
   void write_trace(const Path& path);
 
  private:
+  /// Of the smallest CUDA GPU that a large problem would run on; 0 if a rank would have none.
+  double gpu_memory() const;
   bool hands_device_memory_to_mpi() const;
   std::shared_ptr<Device> open_device(bool problem_is_tiny, std::string& name) const;
   std::shared_ptr<Device> open_opencl_device(std::string& name) const;

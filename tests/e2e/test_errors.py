@@ -1,9 +1,11 @@
 """Bad input gives one message, with its place, on any number of ranks."""
 
+import os
+import resource
 from pathlib import Path
 
 import pytest
-from support import CLUSTER, CUBE, has_gpu, run, sparsec, the_error
+from support import BUILD, CLUSTER, CUBE, has_gpu, run, sparsec, the_error
 
 NBODY = "[particles]\nfile = 'in.txt'\n[gravity]\nsoftening = 0.1\n[time]\ndt = 1\nend = 1\n"
 SOLVE = "[matrix]\nfile = 'in.txt'\n"
@@ -85,3 +87,25 @@ def test_an_error_while_messages_travel_is_still_reported():
 )
 def test_published_files_that_cannot_be_solved_say_why(data, name, expected):
     assert expected in the_error(sparsec("solve", data / name, code=2))
+
+
+@pytest.mark.parametrize("source", ["model", "matrix file", "resume"])
+def test_a_limit_on_the_process_counts_as_its_memory(source):
+    if "sanitize" in BUILD.name:
+        pytest.skip("AddressSanitizer cannot start under a limit")
+    problem, settings = CLUSTER, {"particles.count": 2_000_000}
+    if source == "matrix file":
+        # A file with holes is long enough for its header, and takes no room.
+        Path("A.mtx").write_text("%%MatrixMarket matrix coordinate real general\n9 9 20000000\n")
+        os.truncate("A.mtx", 200_000_000)
+        Path("A.toml").write_text('[matrix]\nfile = "A.mtx"\n')
+        problem, settings = "A.toml", {}
+    if source == "resume":
+        problem, settings = CUBE, {"solver.method": "gmres", "solver.restart": 3000}
+        run(CUBE, "out", {"run.stop_after": 1}, code=76)
+
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**28, 2**28))
+
+    done = run(problem, "out", {**settings, "run.device": "cpu"}, code=2, preexec_fn=limit_memory)
+    assert "of memory and has 256 MiB" in the_error(done)

@@ -12,7 +12,7 @@ namespace sparsec {
 /// What a job would take, found without running it.
 struct Forecast {
   std::vector<std::string> lines;
-  double memory_per_rank = 0;
+  MemoryNeed memory;  ///< of each rank
   double disk = 0;
   std::string_view size_key;  ///< the setting that decides how large it is
 };

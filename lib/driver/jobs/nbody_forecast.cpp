@@ -1,10 +1,11 @@
-// What `check` says of an N-body run.
+// What an N-body run will take, as `check` says it.
 #include <cmath>
 #include <numeric>
 
 #include "core/text.hpp"
 #include "driver/config/quantity.hpp"
 #include "driver/jobs/file_settings.hpp"
+#include "driver/jobs/memory_estimates.hpp"
 #include "driver/jobs/nbody_options.hpp"
 #include "driver/jobs/nbody_parts.hpp"
 #include "driver/jobs/time_options.hpp"
@@ -54,6 +55,12 @@ double checkpoint_bytes(const NbodyOptions& options, GlobalIndex count, GlobalIn
 
 }  // namespace
 
+void require_memory_for_particles(const Workplace& workplace, double count) {
+  const Settings& settings = *workplace.settings;
+  workplace.machine->require_memory(nbody_memory(settings, count, workplace.comm->size()),
+                                    size_key_of(settings));
+}
+
 Forecast forecast_nbody(const Workplace& workplace, int ranks) {
   const Settings& settings = *workplace.settings;
   const NbodyOptions options = nbody_options(settings);
@@ -61,7 +68,7 @@ Forecast forecast_nbody(const Workplace& workplace, int ranks) {
   const std::vector<GlobalIndex> counts = count_particles(workplace);
   const GlobalIndex count = std::reduce(counts.begin(), counts.end());
 
-  Forecast forecast{.memory_per_rank = memory_per_rank(settings, static_cast<double>(count), ranks),
+  Forecast forecast{.memory = nbody_memory(settings, static_cast<double>(count), ranks),
                     .size_key = size_key_of(settings)};
   forecast.lines.push_back(fmt::format("{}, {}, {}", counted(count, "particle"),
                                        counted(times.steps(), "step"),

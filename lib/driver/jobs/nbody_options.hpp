@@ -43,16 +43,12 @@ NbodyOptions nbody_options(const Settings& settings);
 ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, GlobalIndex sources,
                           Worker worker);
 
-/// The state, its copy for output between steps, and the tree or what direct summation keeps.
-inline double memory_per_rank(const Settings& settings, double particles, int ranks) {
-  const int for_hermite = settings.is("time.integrator", "hermite") ? 400 : 0;
-  return particles / ranks * ((ranks == 1 ? 400 : 450) + for_hermite);
-}
-
 /// The setting that decides how large the run is.
 inline std::string_view size_key_of(const Settings& settings) {
   return settings.has("particles.count") ? "particles.count" : "particles.file";
 }
+
+void require_memory_for_particles(const Workplace& workplace, double count);
 
 Forecast forecast_nbody(const Workplace& workplace, int ranks);
 

@@ -190,8 +190,7 @@ StartingSystem load_particles(const Workplace& workplace) {
   for (const Settings& part : settings.parts()) {
     count += static_cast<double>(stated_count(comm, part).value_or(0));
   }
-  workplace.machine->require_memory(memory_per_rank(settings, count, comm.size()),
-                                    size_key_of(settings));
+  require_memory_for_particles(workplace, count);
 
   StartingSystem system;
   std::vector<Share> shares = make_parts(workplace);

@@ -263,6 +263,8 @@ std::unique_ptr<Simulation> start_nbody(const Workplace& workplace, const Hdf5Re
   const GlobalIndex count = checkpoint != nullptr
                                 ? checkpoint->value<GlobalIndex>("", "particles")
                                 : workplace.comm->partition_of(system.particles.size()).total();
+  // Neither a checkpoint's count nor a table's is known before this.
+  require_memory_for_particles(workplace, static_cast<double>(count));
   const Stopwatch setup;
   Queue& queue = workplace.machine->open_queue(count < tiny_count);
   workplace.seconds->setup += setup.seconds();

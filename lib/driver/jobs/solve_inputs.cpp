@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "driver/jobs/memory_estimates.hpp"
 #include "driver/jobs/time_options.hpp"
 #include "sparse/direct/sparse_lu.hpp"
+#include "sparse/files/matrix_file.hpp"
 #include "sparse/files/near_nullspace.hpp"
 
 namespace sparsec {
@@ -13,14 +15,6 @@ namespace {
 
 /// Below this many nonzeros, a whole solve on the CPU takes about as long as starting a GPU.
 constexpr GlobalIndex tiny_nonzeros = 500000;
-
-/// In doubles, which a wild grid cannot overflow.
-struct SystemSize {
-  double rows;
-  double nonzeros;
-  double vectors;
-  double scalar_bytes;
-};
 
 GlobalIndex whole(double count) { return std::llround(std::min(count, 9e18)); }
 
@@ -30,20 +24,28 @@ SystemSize model_size(const Settings& settings) {
   return {outline.rows, outline.nonzeros, 1, sizeof(T)};
 }
 
-/// How many vectors a method carries, for each right-hand side.
-double carried_vectors(const Settings& settings) {
-  if (!settings.is("solver.method", "gmres")) return settings.is("solver.method", "cg") ? 4 : 7;
-  return 3 + 2 * static_cast<double>(settings.get<std::int64_t>("solver.restart"));
+template <class T>
+SystemSize stated_size(const Outline& file) {
+  const double copies = file.symmetry == Symmetry::general ? 1 : 2;
+  const auto rows = static_cast<double>(file.rows);
+  // The zeros of a dense file are not kept.
+  return {rows, file.dense ? rows : copies * static_cast<double>(file.entries), 1, sizeof(T)};
 }
 
-/// The peak: the matrix as it was read, as CSR and in its final format, and the vectors. A partial
-/// time step has a second solver, beside A and M.
-double memory_per_rank(const Settings& settings, SystemSize size, int ranks) {
-  const bool has_levels = settings.is("solver.preconditioner", "amg");
-  const double per_entry = 14 + 3 * size.scalar_bytes;
-  const double per_row =
-      (has_levels ? 140 : 40) + (carried_vectors(settings) + 7) * size.vectors * size.scalar_bytes;
-  return (evolves(settings) ? 3 : 1) * (size.nonzeros * per_entry + size.rows * per_row) / ranks;
+template <class T>
+SystemSize loaded_size(const MatrixFacts& facts, const LinearSystem<T>& system) {
+  return {static_cast<double>(facts.rows), static_cast<double>(facts.nonzeros),
+          static_cast<double>(system.rhs.width), sizeof(T)};
+}
+
+std::string_view matrix_size_key(const Settings& settings) {
+  return settings.has("matrix.grid") ? "matrix.grid" : "matrix.file";
+}
+
+void require_memory_for(const Workplace& workplace, SystemSize size) {
+  const Settings& settings = *workplace.settings;
+  workplace.machine->require_memory(solve_memory(settings, size, workplace.comm->size()),
+                                    matrix_size_key(settings));
 }
 
 void check_limits(const Settings& settings, GlobalIndex rows, GlobalIndex nonzeros, int ranks) {
@@ -133,8 +135,7 @@ SystemSize checked_size(const Workplace& workplace) {
     return model_size<T>(settings);
   }
   const PreparedSystem<T> prepared = prepare_system<T>(workplace);
-  return {static_cast<double>(prepared.facts.rows), static_cast<double>(prepared.facts.nonzeros),
-          static_cast<double>(prepared.system.rhs.width), sizeof(T)};
+  return loaded_size(prepared.facts, prepared.system);
 }
 
 }  // namespace
@@ -155,11 +156,10 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
   const Communicator& comm = *workplace.comm;
   const Settings& settings = *workplace.settings;
   Log& log = *workplace.log;
-  if (settings.has("matrix.grid")) {
-    workplace.machine->require_memory(
-        memory_per_rank(settings, model_size<T>(settings), comm.size()), "matrix.grid");
-  }
-  LoadedSystem<T> loaded = load_system<T>(comm, source_of(settings), log);
+  if (settings.has("matrix.grid")) require_memory_for(workplace, model_size<T>(settings));
+  SystemSource source = source_of(settings);
+  source.admit = [&](const Outline& file) { require_memory_for(workplace, stated_size<T>(file)); };
+  LoadedSystem<T> loaded = load_system<T>(comm, source, log);
   std::optional<Dynamics<T>> dynamics;
   if (evolves(settings)) {
     const auto [theta, dt] = step_options_of(settings);
@@ -184,6 +184,7 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
 template <class T>
 RowOrder place_system(const Workplace& workplace, PreparedSystem<T>& prepared) {
   Settings& settings = *workplace.settings;
+  require_memory_for(workplace, loaded_size(prepared.facts, prepared.system));
   workplace.machine->open_queue(prepared.facts.nonzeros * prepared.system.rhs.width <
                                 tiny_nonzeros);
   const auto companions =
@@ -211,9 +212,9 @@ Forecast forecast_solve(const Workplace& workplace, int ranks) {
   Forecast forecast{{fmt::format("{}, {}, {}", counted(whole(size.rows), "row"),
                                  counted(whole(size.nonzeros), "nonzero"),
                                  counted(whole(size.vectors), "right-hand side"))},
-                    memory_per_rank(settings, size, ranks),
-                    (1 + carried_vectors(settings) * checkpoints) * vector_bytes,
-                    settings.has("matrix.grid") ? "matrix.grid" : "matrix.file"};
+                    solve_memory(settings, size, ranks),
+                    (1 + carried_vectors(settings, size) * checkpoints) * vector_bytes,
+                    matrix_size_key(settings)};
   if (evolves(settings)) {
     const TimeOptions times = time_options_of(settings);
     forecast.lines.push_back(fmt::format("{}, {}", counted(times.steps(), "step"),

@@ -114,6 +114,7 @@ LoadedSystem<T> load_system(const Communicator& comm, const SystemSource& source
   if (model == nullptr) {
     file = open_matrix_file(comm, std::get<Path>(source.matrix), Role::matrix, log);
     require_solvable(file->outline(), source.evolves);
+    if (source.admit) source.admit(file->outline());
   }
   LoadedSystem<T> loaded{{model != nullptr
                               ? model_matrix<T>(comm, *model)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <variant>
 
@@ -9,6 +10,8 @@
 #include "sparse/models/model.hpp"
 
 namespace sparsec {
+
+struct Outline;
 
 enum class BuiltRhs {
   stored_or_ones,  ///< the right-hand sides that the matrix file carries, if any
@@ -27,6 +30,8 @@ struct SystemSource {
   /// It is M u' + A u = rhs. A may then be singular, and one right-hand side serve several states.
   bool evolves = false;
   std::optional<Path> mass;
+  /// May refuse a matrix file by its size, before the entries are read.
+  std::function<void(const Outline&)> admit;
 };
 
 template <class T>
