@@ -1,6 +1,6 @@
 #include "kernels/opencl/program.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 #include <vector>

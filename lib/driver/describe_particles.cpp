@@ -1,6 +1,6 @@
 #include "driver/describe_particles.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.hpp"
 #include "nbody/files/particle_file.hpp"

@@ -1,6 +1,6 @@
 #include "driver/diagnostics.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iterator>
 

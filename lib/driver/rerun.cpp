@@ -1,6 +1,6 @@
 #include "driver/rerun.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.hpp"
 #include "driver/record.hpp"

@@ -43,7 +43,7 @@ void multigrid(benchmark::State& state, Worker worker, const std::string& model)
   }
 }
 
-void once(benchmark::internal::Benchmark* family) {
+void once(Family* family) {
   family->ArgName("side")->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
 }
 

@@ -4,11 +4,16 @@
 #include <benchmark/benchmark.h>
 
 #include <memory>
+#include <type_traits>
 
 #include "comm/communicator.hpp"
 #include "runtime/queue.hpp"
 
 namespace sparsec::bench {
+
+/// What `Apply` hands over. Google Benchmark 1.9.5 moved it to another namespace.
+using Family = std::remove_pointer_t<decltype(benchmark::RegisterBenchmark(
+    "", static_cast<void (*)(benchmark::State&)>(nullptr)))>;
 
 const Communicator& world();
 

@@ -27,7 +27,7 @@ void direct(benchmark::State& state, Worker worker) {
 }
 
 template <GlobalIndex Headline, GlobalIndex... Others>
-void cases(benchmark::internal::Benchmark* family) {
+void cases(Family* family) {
   family->ArgNames({"n", "bits", "potential", "kernel"})
       ->ArgsProduct({{Headline}, {32, 64}, {0, 1}, {0}})
       ->ArgsProduct({{Headline}, {32, 64}, {0}, {1, 2}})

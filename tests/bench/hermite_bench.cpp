@@ -47,7 +47,7 @@ void hermite(benchmark::State& state, Worker worker) {
 }
 
 template <GlobalIndex... Counts>
-void some_or_all(benchmark::internal::Benchmark* family) {
+void some_or_all(Family* family) {
   family->ArgNames({"n", "awake"})
       ->ArgsProduct({{Counts...}, {0, 2, 32, 512}})
       ->UseRealTime()

@@ -37,11 +37,11 @@ void iteration(benchmark::State& state, Worker worker, const SolverChoice& choic
   report_each(state, "iteration", last - warm_up);
 }
 
-void on_the_cpu(benchmark::internal::Benchmark* family) {
+void on_the_cpu(Family* family) {
   family->ArgName("side")->Arg(100)->UseManualTime()->Iterations(3)->Unit(benchmark::kMillisecond);
 }
 
-void on_the_gpu(benchmark::internal::Benchmark* family) {
+void on_the_gpu(Family* family) {
   family->ArgName("side")->Arg(64)->Arg(256)->UseManualTime()->Iterations(1)->Unit(
       benchmark::kMillisecond);
 }

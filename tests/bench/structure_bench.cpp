@@ -43,7 +43,7 @@ void structure(benchmark::State& state, Worker worker) {
   while (state.KeepRunning()) measurer.measure(particles);
 }
 
-void clusters_and_galaxies(benchmark::internal::Benchmark* family) {
+void clusters_and_galaxies(Family* family) {
   family->ArgNames({"log2n", "parts"})
       ->Args({10, 1})
       ->Args({14, 1})

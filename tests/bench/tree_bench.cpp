@@ -53,7 +53,7 @@ void tree(benchmark::State& state, Worker worker, System system) {
 }
 
 template <int... Exponents>
-void sizes(benchmark::internal::Benchmark* family) {
+void sizes(Family* family) {
   family->ArgNames({"log2n", "digits"})
       ->ArgsProduct({{Exponents...}, {3}})
       ->UseRealTime()
@@ -61,7 +61,7 @@ void sizes(benchmark::internal::Benchmark* family) {
 }
 
 template <int Exponent>
-void other_errors(benchmark::internal::Benchmark* family) {
+void other_errors(Family* family) {
   family->ArgsProduct({{Exponent}, {2, 4, 5, 6}});
 }
 

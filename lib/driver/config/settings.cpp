@@ -1,6 +1,6 @@
 #include "driver/config/settings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

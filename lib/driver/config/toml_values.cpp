@@ -1,6 +1,6 @@
 #include "driver/config/toml_values.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

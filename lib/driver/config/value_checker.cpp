@@ -1,6 +1,6 @@
 #include "driver/config/value_checker.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "driver/jobs/nbody_parts.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

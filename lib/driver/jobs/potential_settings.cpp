@@ -1,6 +1,6 @@
 #include "driver/jobs/potential_settings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "nbody/files/convert_particles.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.hpp"
 #include "nbody/files/particle_writers.hpp"

@@ -1,6 +1,6 @@
 #include "nbody/files/table_layout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
