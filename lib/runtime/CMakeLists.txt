@@ -3,7 +3,7 @@ sparsec_layer(runtime
           memory_limit.cpp nvtx.cpp placement.cpp pool.cpp profile.cpp queue.cpp recording.cpp
           records.cpp side_thread.cpp slices.cpp storage.cpp streams.cpp topology.cpp validity.cpp
   ON sparsec_kernels
-  USES PkgConfig::hwloc)
+  USES sparsec_hwloc)
 
 if(SPARSEC_HAS_CUDA)
   target_sources(sparsec_runtime PRIVATE cuda_device.cpp)
