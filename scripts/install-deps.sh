@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
 # Installs the missing packages of the named groups: build, test, lint. With no apt or no rights to
-# use it, it lists them and fails.
+# use it, it takes those of build and test from conda-forge, and prints the CMake options for them.
 set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+groups=("${@:-build}")
 
 has_program() { command -v "$1" >/dev/null; }
 
@@ -17,7 +20,7 @@ has_header() {
   return 1
 }
 
-has_mpi() { echo '#include <mpi.h>' | mpicc -E -x c - >/dev/null 2>&1; }
+has_mpi() { mpicc -E -x c - <<<'#include <mpi.h>' &>/dev/null; }
 has_hdf5() { has_header hdf5.h || has_header hdf5/serial/hdf5.h; }
 has_opencl_driver() { compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }
 has_package() { [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
@@ -44,7 +47,7 @@ optional=()
 # want PACKAGE PROBE...: likewise, but sparsec can do without it, so it is only installed with others.
 want() { has_package "$1" || "${@:2}" || optional+=("$1"); }
 
-for group in "${@:-build}"; do
+for group in "${groups[@]}"; do
   case $group in
     build)
       need g++ has_program "${CXX:-c++}"
@@ -93,7 +96,6 @@ for group in "${@:-build}"; do
       ;;
   esac
 done
-((${#missing[@]} > 0)) || exit 0
 
 give_up() {
   echo "These packages are missing (by their Debian and Ubuntu names), and $1:" >&2
@@ -102,14 +104,62 @@ give_up() {
   exit 1
 }
 
-has_program apt-get || give_up "this system has no apt"
-as_root=(env DEBIAN_FRONTEND=noninteractive)
-if ((EUID != 0)); then
-  has_program sudo || give_up "you have no rights to install them"
-  if ! sudo -n true 2>/dev/null; then
-    echo "Asking sudo for the right to install: ${missing[*]}" >&2
-    { [[ -t 0 ]] && sudo -v; } || give_up "you have no rights to install them"
+# The other groups are for developers, and come from apt alone.
+conda_serves() { [[ ${groups[*]} =~ ^((build|test) ?)+$ ]]; }
+
+# has_environment PATTERN
+has_environment() { (cd "$conda_folder" && compgen -G "$1-*/complete") &>/dev/null; }
+
+needs_module() {
+  fail "$1." "Load the site's module for it, such as 'module load $2' (see 'module avail')."
+}
+
+use_conda() {
+  local package environments=() libraries=false python=false
+  has_program "${CXX:-c++}" || needs_module "there is no C++ compiler (${CXX:-c++})" gcc
+  (($(libstdcxx_release) >= 12)) ||
+    needs_module "${CXX:-c++} lacks the C++ library of g++ 12 or later" gcc/12
+  { has_program mpirun && has_mpi; } || needs_module "there is no MPI (mpicc and mpirun)" openmpi
+
+  for package in "${missing[@]}"; do
+    case $package in
+      python3-*) python=true ;;
+      pkgconf) ;; # the build can do without
+      *) libraries=true ;;
+    esac
+  done
+  if $libraries || has_environment libraries; then environments+=(tools libraries); fi
+  if $python; then environments+=(python); fi
+  exec "$root/scripts/conda-deps.sh" "${environments[@]}"
+}
+
+# On a cluster sudo is installed, but not for its users. So only administrators, and those with no
+# other way, are asked for a password, and only at a terminal.
+may_sudo() {
+  has_program sudo || return 1
+  sudo -n true 2>/dev/null && return 0
+  [[ -t 0 ]] || return 1
+  if conda_serves && conda_manager >/dev/null; then
+    [[ " $(id -Gn) " =~ \ (sudo|admin|wheel)\  ]] || return 1
   fi
+  echo "Asking sudo for the right to install: ${missing[*]}" >&2
+  sudo -v
+}
+
+without_apt() {
+  conda_serves || give_up "$1"
+  conda_manager >/dev/null || echo "These are missing (by their Debian names), and $1: ${missing[*]}" >&2
+  use_conda
+}
+
+# A checkout that has turned to conda-forge stays with it, or each change would cost a whole build.
+if conda_serves && has_environment '*'; then use_conda; fi
+((${#missing[@]} > 0)) || exit 0
+
+has_program apt-get || without_apt "this system has no apt"
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+if (($(id -u) != 0)); then
+  may_sudo || without_apt "you have no rights to install them"
   as_root=(sudo "${as_root[@]}")
 fi
 missing+=("${optional[@]}")

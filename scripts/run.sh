@@ -24,7 +24,7 @@ case ${1:-} in
 esac
 (($# > 0)) || refuse "name a config, such as configs/plummer.toml"
 
-"$root/scripts/install-deps.sh" build
+provide build
 build "$root/build" sparsec
 
 if ((ranks == 1)); then

@@ -16,9 +16,10 @@ if [[ ${1:-} == --sanitize ]]; then
     "-DCMAKE_CXX_FLAGS_DEBUG=-O1 -g1 -D_GLIBCXX_ASSERTIONS")
 fi
 
-"$root/scripts/install-deps.sh" build test
+[[ $root != *\[*\]* ]] || fail "CMake cannot list the tests in a path with [ ]" "Move or rename $root."
+provide build test
 build "$folder" all "${options[@]}"
-ctest --test-dir "$folder" --output-on-failure "$@"
+"${tools}ctest" --test-dir "$folder" --output-on-failure "$@"
 if [[ -z ${SPARSEC_TEST_DATA:-} ]]; then
   echo "The tests on published data were skipped: SPARSEC_TEST_DATA is not set."
 fi
