@@ -14,7 +14,7 @@ std::string_view take_field(std::string_view& line, char separator) {
   const bool enclosed = closing != std::string_view::npos;
   std::size_t end = enclosed ? closing : 0;
   for (; end < line.size() && line[end] != separator; ++end) {
-    if ((separator == ' ' && line[end] == '\t') || is_comment(line.substr(end))) break;
+    if ((separator == ' ' && line[end] == '\t') || is_table_comment(line.substr(end))) break;
   }
   const std::string_view field = trim(line.substr(0, end));
   line.remove_prefix(end);
@@ -23,7 +23,7 @@ std::string_view take_field(std::string_view& line, char separator) {
 
 }  // namespace
 
-bool is_comment(std::string_view text) {
+bool is_table_comment(std::string_view text) {
   constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
   return text.starts_with('#') &&
          std::ranges::none_of(errors, [&](const char* error) { return text.starts_with(error); });

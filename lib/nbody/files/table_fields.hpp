@@ -9,7 +9,7 @@ namespace sparsec {
 using Fields = std::vector<std::string_view>;
 
 /// It starts with #, and is not a spreadsheet's error value, such as #N/A.
-bool is_comment(std::string_view text);
+bool is_table_comment(std::string_view text);
 
 /// A semicolon, a comma, or a space, which stands for any run of spaces and tabs.
 char separator_of(std::string_view line);

@@ -40,7 +40,7 @@ struct Header {
   explicit Header(std::string_view text) : line(text) {
     text.remove_prefix(std::min(text.find_first_not_of("# \t"), text.size()));
     std::string plain = without_brackets(text);
-    if (is_comment(line))
+    if (is_table_comment(line))
       std::ranges::replace_if(plain, [](char c) { return c == ',' || c == ';' || c == ':'; }, ' ');
     Fields fields;
     split_fields(plain, separator_of(plain), fields);
@@ -93,7 +93,7 @@ Preamble read_preamble(std::string_view text) {
   Preamble preamble;
   Fields fields;
   while (const auto line = take_line(text)) {
-    if (is_comment(*line)) preamble.comments.push_back(*line);
+    if (is_table_comment(*line)) preamble.comments.push_back(*line);
     split_fields(*line, separator_of(*line), fields);
     if (fields.empty()) continue;
     if (preamble.header && is_under_header(*line, fields)) {
