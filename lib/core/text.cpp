@@ -97,6 +97,11 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string abridged(std::string_view text) {
+  constexpr std::size_t longest = 200;
+  return std::string(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+}
+
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 60;
   return fmt::format("\"{}{}\"", printable(text.substr(0, longest)),
@@ -129,6 +134,7 @@ std::string format_duration(double seconds) {
 std::optional<std::string_view> nearest_word(std::string_view word,
                                              std::span<const std::string_view> candidates) {
   const auto distance = [&](std::string_view other) {
+    if (word.size() > 2 * other.size()) return word.size();  // too far, whatever its letters
     return edit_distance(lower_case(word), lower_case(other));
   };
   const std::string_view nearest = std::ranges::min(candidates, {}, distance);

@@ -17,6 +17,9 @@ std::string_view trim(std::string_view text);
 /// With control characters spelled as \xNN, so that a user's bytes cannot steer a terminal.
 std::string printable(std::string_view text);
 
+/// Cut short if it is too long for a message.
+std::string abridged(std::string_view text);
+
 /// In quotes, and cut short if long.
 std::string in_quotes(std::string_view text);
 

@@ -3,6 +3,7 @@ sparsec_layer(driver
     config/quantity.cpp
     config/schema.cpp
     config/settings.cpp
+    config/toml_depth.cpp
     config/toml_values.cpp
     config/value_checker.cpp
     describe_file.cpp

@@ -70,7 +70,7 @@ void Settings::override_with(std::span<const std::string> flags) {
   for (const std::string_view flag : flags) {
     const std::size_t equals = flag.find('=');
     if (equals == std::string_view::npos) {
-      throw input_error("--set {}: expected table.key=value, such as time.end=2", flag);
+      throw input_error("--set {}: expected table.key=value, such as time.end=2", abridged(flag));
     }
     const auto [key, label] = address_of(trim(flag.substr(0, equals)));
     const std::vector<Assignment> assignments = parse_flag(key, trim(flag.substr(equals + 1)));

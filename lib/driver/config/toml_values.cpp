@@ -5,10 +5,15 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "driver/config/toml_depth.hpp"
 #include "driver/config/value_checker.hpp"
 
 namespace sparsec {
 namespace {
+
+/// Some of the work of toml++, and of setting up a run, grows with the square of these.
+constexpr std::size_t longest_config = 256 << 10;
+constexpr std::size_t most_repeated_tables = 500;
 
 std::string advice(std::optional<std::string_view> meant) {
   return meant ? fmt::format("did you mean {}?", *meant)
@@ -17,7 +22,7 @@ std::string advice(std::optional<std::string_view> meant) {
 
 const Key& known_key(std::string_view name, const std::string& origin) {
   if (const Key* key = find_key(name)) return *key;
-  throw input_error("{}: unknown key {}; {}", origin, name, advice(nearest_key(name)));
+  throw input_error("{}: unknown key {}; {}", origin, abridged(name), advice(nearest_key(name)));
 }
 
 bool is_table_name(std::string_view name) {
@@ -29,7 +34,7 @@ Error unknown_table(std::string_view name, const std::string& origin) {
   std::ranges::transform(all_keys(), std::back_inserter(tables), &Key::table);
   const auto nested = std::ranges::find_if(
       tables, [&](std::string_view table) { return table.ends_with(fmt::format(".{}", name)); });
-  return input_error("{}: unknown table [{}]; {}", origin, name,
+  return input_error("{}: unknown table [{}]; {}", origin, abridged(name),
                      advice(nested != tables.end() ? *nested : nearest_word(name, tables)));
 }
 
@@ -81,6 +86,10 @@ class TableWalker {
       repeated_.push_back(std::move(table));
     };
     if (const toml::array* array = node.as_array()) {
+      if (array->size() > most_repeated_tables) {
+        throw input_error("{}: there are {} of [[{}]], but a config may have at most {}", origin,
+                          counted(std::ssize(*array), "table"), name, most_repeated_tables);
+      }
       for (const toml::node& each : *array) add_one(each, origin_of(each.source()));
     } else {
       add_one(node, origin);
@@ -130,6 +139,7 @@ std::string_view syntax_remedy(std::string_view message, std::string_view line) 
 
 /// A table with the one entry "value", unless the text is a bare word.
 toml::table parse_value(std::string_view text) try {
+  if (find_deep_nesting(text)) return {};
   return toml::parse(fmt::format("value = {}", text));
 } catch (const toml::parse_error&) {
   // Shells are used to numbers like .5, which TOML forbids.
@@ -140,6 +150,16 @@ toml::table parse_value(std::string_view text) try {
 }  // namespace
 
 ParsedConfig parse_config(std::string_view text, const Path& path) {
+  if (text.size() > longest_config) {
+    throw input_error("{} has {}, but a config may have at most {}; is it another kind of file?",
+                      path.string(), format_bytes(static_cast<double>(text.size())),
+                      format_bytes(longest_config));
+  }
+  if (const auto at = find_deep_nesting(text)) {
+    throw input_error("{}:{}: brackets or dotted keys are nested over {} deep; no key needs that",
+                      path.string(), 1 + std::ranges::count(text.substr(0, *at), '\n'),
+                      deepest_toml);
+  }
   toml::table root;
   try {
     root = toml::parse(text);

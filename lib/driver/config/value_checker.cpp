@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <climits>
 #include <cmath>
 #include <set>
 #include <sstream>
@@ -84,7 +85,7 @@ class ValueChecker {
 
   Error must_be(std::string_view form) const {
     return input_error("{}: {} must be {}, but is {}", origin_, key_->name, form,
-                       whole_->is_table() ? "a table" : spelled(*whole_));
+                       whole_->is_table() ? "a table" : abridged(spelled(*whole_)));
   }
 
   double number(const toml::node& node, double least, std::string_view form) const {
@@ -173,6 +174,9 @@ class ValueChecker {
                                 fmt::join(key_->choice_list(), ", ")));
     }
     if (!node.is_string() || node.as_string()->get().empty()) throw must_be("text in quotes");
+    if (node.as_string()->get().find('\0') != std::string::npos) {
+      throw must_be("text with no null character");
+    }
     return node.as_string()->get();
   }
 
@@ -195,6 +199,7 @@ class ValueChecker {
   std::string input(const toml::node& node) const {
     const std::string text = node.value_or("");
     if (text.empty() || text.find('\0') != std::string::npos) throw must_be("a path in quotes");
+    if (text.size() > PATH_MAX) throw must_be(fmt::format("a path of up to {} bytes", PATH_MAX));
     return key_->offers(text) ? text : std::filesystem::absolute(base_ / text).string();
   }
 
