@@ -14,6 +14,11 @@ constexpr std::string_view gzip_magic = "\x1f\x8b";
 constexpr int gzip_window = MAX_WBITS + 16;
 constexpr std::size_t buffer_bytes = 1 << 17;
 
+/// Deflate reaches 1032 to 1, and this ratio only on a few bytes that repeat without end. Up to
+/// some size that may be a constant vector. Beyond it, a small file could keep all ranks busy.
+constexpr Offset bomb_ratio = 500;
+constexpr Offset bomb_bytes = 128 << 20;
+
 /// All that is needed to go on unpacking from some point.
 struct Cursor {
   z_stream stream{};
@@ -45,6 +50,7 @@ class GzipContents final : public Input {
 
   std::size_t read(Offset offset, std::span<char> into) override {
     seek(offset);
+    last_read_ = std::make_unique<Cursor>(*cursor_);
     std::size_t done = 0;
     while (done < into.size() && !cursor_->ended) done += unpack(into.subspan(done));
     return done;
@@ -52,10 +58,13 @@ class GzipContents final : public Input {
 
  private:
   void seek(Offset offset) {
-    const Cursor& nearest =
-        *std::prev(std::ranges::upper_bound(bookmarks_, offset, {}, &Cursor::position));
-    if (offset < cursor_->position || nearest.position > cursor_->position) {
-      cursor_ = std::make_unique<Cursor>(nearest);
+    const Cursor* nearest =
+        &*std::prev(std::ranges::upper_bound(bookmarks_, offset, {}, &Cursor::position));
+    if (last_read_ && last_read_->position <= offset && last_read_->position > nearest->position) {
+      nearest = last_read_.get();
+    }
+    if (offset < cursor_->position || nearest->position > cursor_->position) {
+      cursor_ = std::make_unique<Cursor>(*nearest);
     }
     while (cursor_->position < offset && !cursor_->ended) {
       unpack(std::span(skipped_).first(std::min<Offset>(buffer_bytes, offset - cursor_->position)));
@@ -82,6 +91,12 @@ class GzipContents final : public Input {
     cursor_->packed += offered - stream.avail_in;
     cursor_->position += static_cast<Offset>(count);
     if (status == Z_STREAM_END) end_member();
+    if (cursor_->position > std::max(bomb_bytes, bomb_ratio * cursor_->packed)) {
+      throw input_error(
+          "{} unpacks to over {}, and over {} times its size; if that is right, unpack it first, "
+          "with gunzip",
+          name(), format_bytes(bomb_bytes), bomb_ratio);
+    }
 
     // A bookmark takes 40 kB, so they thin out: a terabyte gets about 700.
     const Offset last = bookmarks_.back().position;
@@ -93,7 +108,10 @@ class GzipContents final : public Input {
 
   /// Like gunzip, this ignores whatever follows the last member.
   void end_member() {
-    cursor_->ended = packed_->bytes(cursor_->packed, gzip_magic.size()) != gzip_magic;
+    const std::string_view next(reinterpret_cast<const char*>(cursor_->stream.next_in),
+                                cursor_->stream.avail_in);
+    cursor_->ended = !next.starts_with(gzip_magic) &&
+                     packed_->bytes(cursor_->packed, gzip_magic.size()) != gzip_magic;
     if (cursor_->ended) size_ = cursor_->position;
     inflateReset(&cursor_->stream);
   }
@@ -101,6 +119,7 @@ class GzipContents final : public Input {
   SharedInput packed_;
   std::deque<Cursor> bookmarks_ = std::deque<Cursor>(1);
   std::unique_ptr<Cursor> cursor_ = std::make_unique<Cursor>();
+  std::unique_ptr<Cursor> last_read_;  ///< where it began; readers often look twice
   std::vector<char> block_ = std::vector<char>(buffer_bytes);
   std::vector<char> skipped_ = std::vector<char>(buffer_bytes);
   Offset size_ = -1;  ///< until the end has been seen

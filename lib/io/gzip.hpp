@@ -9,6 +9,7 @@ namespace sparsec {
 
 /// What `input` holds if it is compressed with gzip, in one member or many; else `input` itself.
 /// Reaching a byte for the first time means unpacking all before it, none of which is kept.
+/// Data that is large and packed beyond reason is refused.
 SharedInput unpacked(SharedInput input);
 
 bool ends_in_gz(const Path& path);

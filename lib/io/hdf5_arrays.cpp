@@ -32,7 +32,13 @@ Handle open_copy(Input& input) {
   return open_file(path);
 }
 
+/// HDF5 walks the groups by recursion, and would overflow the stack.
+constexpr int deepest_group = 32;
+constexpr std::size_t longest_word = 1 << 16;
+
+/// Returns 1, which ends the walk, at a name that lies too deep.
 herr_t note_data_set(hid_t root, const char* name, const H5L_info_t* /*link*/, void* paths) {
+  if (std::ranges::count(std::string_view(name), '/') > deepest_group) return 1;
   const hid_t data = H5Dopen2(root, name, H5P_DEFAULT);
   if (data < 0) return 0;
   H5Dclose(data);
@@ -120,7 +126,9 @@ Hdf5Arrays::Hdf5Arrays(Input& input) : name_(input.name()) {
   reading("the file", [&] {
     const Path path = input.plain_path();
     file_ = std::make_unique<Handle>(path.empty() ? open_copy(input) : open_file(path));
-    check(H5Lvisit(file_->get(), H5_INDEX_NAME, H5_ITER_INC, note_data_set, &paths_));
+    if (check(H5Lvisit(file_->get(), H5_INDEX_NAME, H5_ITER_INC, note_data_set, &paths_)) > 0) {
+      throw std::runtime_error(fmt::format("its groups are nested over {} deep", deepest_group));
+    }
   });
 }
 
@@ -128,6 +136,10 @@ Hdf5Arrays::~Hdf5Arrays() = default;
 
 bool Hdf5Arrays::has(const std::string& path) const {
   return std::ranges::find(paths_, path) != paths_.end();
+}
+
+bool Hdf5Arrays::has_group(const std::string& group) const {
+  return H5Oexists_by_name(file_->get(), group.c_str(), H5P_DEFAULT) > 0;
 }
 
 bool Hdf5Arrays::has_attribute(const std::string& group, const std::string& name) const {
@@ -228,6 +240,7 @@ std::string Hdf5Arrays::word(const std::string& group, const std::string& name) 
       const std::unique_ptr<char, herr_t (*)(void*)> owner(text, H5free_memory);
       return text == nullptr ? "" : text;
     }
+    if (H5Tget_size(type.get()) > longest_word) throw std::runtime_error("it is too long");
     std::string text(H5Tget_size(type.get()), '\0');
     item->read(type.get(), text.data());
     return text.substr(0, text.find('\0'));

@@ -37,6 +37,7 @@ class Hdf5Arrays {
   /// Of all data sets, at any depth.
   const std::vector<std::string>& paths() const { return paths_; }
   bool has(const std::string& path) const;
+  bool has_group(const std::string& group) const;
   bool has_attribute(const std::string& group, const std::string& name) const;
 
   /// Refuses a data set that does not hold numbers.

@@ -10,6 +10,10 @@ namespace {
 
 constexpr Offset record_bytes = 512;
 
+/// They bound the time and the memory that a list takes.
+constexpr int most_tar_entries = 2000;
+constexpr std::size_t longest_member_path = 1024;
+
 class Member final : public Input {
  public:
   Member(SharedInput archive, const std::string& path, Offset start, Offset size)
@@ -79,6 +83,7 @@ std::vector<TarMember> list_tar(const SharedInput& archive) {
   const Offset length = archive->size();
   std::vector<TarMember> members;
   std::string extension;  // what one entry says about the next
+  int entries = 0;
   for (Offset at = 0; at < length;) {
     const std::string header = archive->bytes(at, record_bytes);
     if (header.find_first_not_of('\0') == std::string::npos) break;
@@ -94,6 +99,12 @@ std::vector<TarMember> list_tar(const SharedInput& archive) {
 
     std::string path = extended_value(std::exchange(extension, ""), "path");
     if (path.empty()) path = path_in(header);
+    if (++entries > most_tar_entries || path.size() > longest_member_path) {
+      throw input_error("{} has {}; unpack it with tar xf, and name the matrix", archive->name(),
+                        entries > most_tar_entries
+                            ? "over " + counted(most_tar_entries, "entry")
+                            : "a name of over " + counted(longest_member_path, "byte"));
+    }
     const char kind = header[156];
     if (kind == '0' || kind == '\0') {
       members.push_back({path, std::make_shared<Member>(archive, path, at, size)});

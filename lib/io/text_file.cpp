@@ -73,6 +73,12 @@ std::string TextFile::place(std::string_view at) const {
   return fmt::format("{}:{}", name_, line);
 }
 
+void TextFile::check_length(std::string_view line) const {
+  if (line.size() <= longest_text_line) return;
+  throw error(line, "this line is longer than {}; is the file damaged?",
+              format_bytes(longest_text_line));
+}
+
 double TextFile::number(std::string_view word, std::string_view what) const {
   const auto value = parse_real(word);
   if (!value) throw error(word, "{} is {}, which is not a number", what, in_quotes(word));

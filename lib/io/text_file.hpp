@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,16 @@
 #include "io/files.hpp"
 
 namespace sparsec {
+
+/// What may stand before the data of a text file, and on one line of it, unless that is a vector.
+constexpr std::size_t longest_text_header = 4 << 20;
+constexpr std::size_t longest_text_line = 1 << 20;
+
+/// What a line may take that holds this many numbers of a vector.
+constexpr std::size_t longest_line_of(std::int64_t numbers) {
+  constexpr std::size_t bytes_each = 128;
+  return longest_text_line + bytes_each * numbers;
+}
 
 inline bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
@@ -42,6 +53,9 @@ class TextFile {
   Error error(std::string_view at, fmt::format_string<Args...> format, Args&&... args) const {
     return input_error("{}: {}", place(at), fmt::format(format, std::forward<Args>(args)...));
   }
+
+  /// Refuses a line that is too long to be one of a table.
+  void check_length(std::string_view line) const;
 
   /// The finite number that `word` spells. `what` names it in the error if it spells none.
   double number(std::string_view word, std::string_view what) const;

@@ -7,7 +7,6 @@
 #include <exception>
 
 #include "core/text.hpp"
-#include "io/text_file.hpp"
 
 namespace sparsec {
 namespace {
@@ -22,19 +21,29 @@ std::size_t line_end(std::string_view text, std::size_t from) {
   return from + (std::ranges::find_if(text, ends_line) - text.begin());
 }
 
+Error endless_line(Input& input, Offset at, std::size_t longest) {
+  return input.error(at, "this line is longer than {}; is the file damaged?",
+                     format_bytes(static_cast<double>(longest)));
+}
+
 /// Where the line that holds the byte before `offset` is over.
-Offset next_line_start(Input& input, Offset offset) {
+Offset next_line_start(Input& input, Offset offset, std::size_t longest) {
   for (Offset at = offset - 1;; at += piece_bytes) {
+    if (std::cmp_greater(at - offset, longest)) throw endless_line(input, offset, longest);
     const std::string block = input.bytes(at, piece_bytes);
     const std::size_t end = line_end(block, 0);
     if (end < piece_bytes) return at + static_cast<Offset>(std::min(end + 1, block.size()));
   }
 }
 
-std::vector<TextPiece> cut_into_pieces(TextPiece whole) {
+std::vector<TextPiece> cut_into_pieces(Input& input, TextPiece whole, std::size_t longest) {
   std::vector<TextPiece> pieces;
   while (!whole.text.empty()) {
     const std::size_t end = line_end(whole.text, std::min(piece_bytes, whole.text.size()));
+    if (end > longest) {
+      const std::size_t last_line = whole.text.find_last_of("\r\n", piece_bytes) + 1;
+      if (end - last_line > longest) throw endless_line(input, whole.offset + last_line, longest);
+    }
     pieces.push_back({whole.offset, whole.text.substr(0, end + 1)});
     whole.offset += std::ssize(pieces.back().text);
     whole.text.remove_prefix(pieces.back().text.size());
@@ -75,6 +84,7 @@ std::optional<std::string_view> LineReader::next() {
     buffer_.erase(0, used_).append(more);
     end = line_end(buffer_, end - used_);
     buffer_offset_ += static_cast<Offset>(std::exchange(used_, 0));
+    if (end > longest_text_line) throw endless_line(*input_, buffer_offset_, longest_text_line);
   }
   if (used_ == buffer_.size()) return std::nullopt;
   line_offset_ = next_offset();
@@ -98,13 +108,13 @@ double finite_number(std::string_view word) {
   return *value;
 }
 
-void scan_pieces(const Communicator& comm, Input& input, Offset start,
+void scan_pieces(const Communicator& comm, Input& input, Offset start, std::size_t longest_line,
                  const std::function<void(std::size_t count)>& expect,
                  const std::function<void(std::size_t number, TextPiece)>& parse) {
   comm.agree([&] {
     const Partition shares = Partition::even(input.size() - start, comm.size());
     const auto cut = [&](Offset at) {
-      return at == 0 ? start : next_line_start(input, start + at);
+      return at == 0 ? start : next_line_start(input, start + at, longest_line);
     };
     const Offset end = cut(shares.end(comm.rank()));
     Offset offset = cut(shares.begin(comm.rank()));
@@ -127,13 +137,15 @@ void scan_pieces(const Communicator& comm, Input& input, Offset start,
         whole = last == std::string_view::npos ? 0 : held + last + 1;
       }
 
-      const auto pieces = cut_into_pieces({offset, std::string_view(buffer).substr(0, whole)});
+      const auto pieces =
+          cut_into_pieces(input, {offset, std::string_view(buffer).substr(0, whole)}, longest_line);
       expect(count + pieces.size());
       parse_on_threads(input, pieces, count, parse);
       count += pieces.size();
       offset += static_cast<Offset>(whole);
       held = buffer.size() - whole;
-      std::memmove(buffer.data(), &buffer[whole], held);
+      if (held > longest_line) throw endless_line(input, offset, longest_line);
+      if (whole > 0) std::memmove(buffer.data(), &buffer[whole], held);
     }
   });
 }

@@ -9,13 +9,14 @@
 #include <vector>
 
 #include "io/input.hpp"
+#include "io/text_file.hpp"
 
 namespace sparsec {
 
 /// Past the byte order mark, if there is one.
 Offset start_of_text(Input& input);
 
-/// One line after another, for one rank.
+/// One line after another, for one rank. It refuses a line that is too long to be one of a table.
 class LineReader {
  public:
   LineReader(Input& input, Offset offset) : input_(&input), buffer_offset_(offset) {}
@@ -58,17 +59,19 @@ double finite_number(std::string_view word);
 
 /// Splits the lines from `start` on over the ranks, and parses this rank's in pieces on all of its
 /// threads. `expect` is told how many pieces there are so far, before any of them is parsed. The
-/// first fault in the file is thrown on all ranks.
-void scan_pieces(const Communicator& comm, Input& input, Offset start,
+/// first fault in the file is thrown on all ranks. A line is held whole, so one beyond
+/// `longest_line` is refused.
+void scan_pieces(const Communicator& comm, Input& input, Offset start, std::size_t longest_line,
                  const std::function<void(std::size_t count)>& expect,
                  const std::function<void(std::size_t number, TextPiece)>& parse);
 
 /// What `parse` makes of each of this rank's pieces, in the file's order.
 template <class Parse>
-auto parse_pieces(const Communicator& comm, Input& input, Offset start, const Parse& parse) {
+auto parse_pieces(const Communicator& comm, Input& input, Offset start, const Parse& parse,
+                  std::size_t longest_line = longest_text_line) {
   std::vector<std::invoke_result_t<Parse, TextPiece>> results;
   scan_pieces(
-      comm, input, start, [&](std::size_t count) { results.resize(count); },
+      comm, input, start, longest_line, [&](std::size_t count) { results.resize(count); },
       [&](std::size_t number, TextPiece piece) { results[number] = parse(piece); });
   return results;
 }

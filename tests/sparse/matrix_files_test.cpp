@@ -1,9 +1,11 @@
 #include <bit>
 #include <cstdlib>
+#include <numeric>
 #include <random>
 
 #include "io/gzip.hpp"
 #include "sparse/files/load_system.hpp"
+#include "sparse/files/matrix_file.hpp"
 #include "sparse/files/vector_writer.hpp"
 #include "sparse/index_arrays.hpp"
 #include "sparse/matrix_facts.hpp"
@@ -155,6 +157,23 @@ TEST_F(MatrixFiles, VectorsMayBeDenseSparseOrBare) {
               HasSubstr("b.mtx:2: expected 1 number"));
   EXPECT_THAT(error_of([&] { vector_of_three("1,5\n2,5\n3,5\n"); }),
               HasSubstr("b.mtx:1: the value is \"1,5\""));
+}
+
+TEST_F(MatrixFiles, OnlyAVectorMayHaveAVeryLongLine) {
+  constexpr int rows = 12000;
+  std::string line;
+  for (int k = 0; k < rows; ++k) line += fmt::format("{:100}", k);
+  for (const std::string& text :
+       {line, with_banner("array real general", fmt::format("{} 1\n{}\n", rows, line))}) {
+    Log silent;
+    const StoredRows read =
+        open_matrix_file(world(), folder_.write("b", text), Role::rhs, silent)->read(world());
+    const auto values = read.values.numbers();
+    EXPECT_EQ(read.height(), rows);
+    EXPECT_EQ(world().sum(std::reduce(values.begin(), values.end())), rows * (rows - 1) / 2);
+  }
+  EXPECT_THAT(refusal_of(general("1 1 1\n1 1 1\n%" + line + "\n")),
+              HasSubstr("a.mtx:4: this line is longer than 1 MiB"));
 }
 
 TEST_F(MatrixFiles, BadFilesAreRefusedWithLineAndCause) {

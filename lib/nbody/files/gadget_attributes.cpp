@@ -13,6 +13,7 @@ using AttributeNames = std::initializer_list<const char*>;
 double positive_attribute(const Hdf5Arrays& file, AttributeNames names) {
   for (const char* group : {"/Units/", "/Header/", "/Parameters/", "/Cosmology/", "/RuntimePars/",
                             "/PhysicalConstants/InternalUnits/"}) {
+    if (!file.has_group(group)) continue;
     for (const char* name : names) {
       const std::vector<double> values = file.reals(group, name);
       const double value = values.empty() ? 0 : std::ranges::max(values);
@@ -29,7 +30,7 @@ std::optional<Units> stored_units(const Hdf5Arrays& file) {
               find({"UnitMass_in_g", "UnitMass_In_CGS", "Unit mass in cgs (U_M)"})};
   const double time = find({"UnitTime_in_s", "Unit time in cgs (U_t)"});
   if (units.velocity == 0 && time > 0) units.velocity = units.length / time;
-  if (units.length == 0 || units.velocity == 0 || units.mass == 0) return std::nullopt;
+  if (units.length == 0 || !std::isnormal(units.velocity) || units.mass == 0) return std::nullopt;
   return units;
 }
 

@@ -67,7 +67,9 @@ MaybeIds text_ids(const Communicator& comm, const Path& path, GlobalIndex total)
   if (parse_integer(take_word(heading)) != total) throw other_count_of_ids(path, total);
   MaybeIds ids;
   std::string_view share = TextFile::share(comm, text);
-  while (const auto line = take_line(share)) ids.push_back(parse_id(*line));
+  for (auto line = take_line(share); line && std::ssize(ids) <= total; line = take_line(share)) {
+    ids.push_back(parse_id(*line));
+  }
   if (comm.sum(std::ssize(ids)) != total) throw other_count_of_ids(path, total);
   return spread_evenly(comm, std::move(ids));
 }

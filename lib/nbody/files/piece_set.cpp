@@ -74,6 +74,9 @@ PieceSet::PieceSet(const Communicator& comm, const Path& path, Open open)
     if (!std::isfinite(header_.facts.time.value_or(0))) {
       throw input_error("{}: the time in the header is not a finite number", name_);
     }
+    // Writers that have no softening may leave anything in its place.
+    std::ranges::replace_if(
+        header_.facts.softenings, [](double x) { return x < 0 || !std::isfinite(x); }, 0);
     header_.facts.pieces = paths_ = find_pieces(piece, header_);
     if (piece != path) header_.facts.pieces.push_back(path);
     if (!header_.id_file.empty()) header_.facts.pieces.push_back(header_.id_file);

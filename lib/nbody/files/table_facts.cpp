@@ -38,7 +38,7 @@ struct FactNumbers {
 
 ParticleFileFacts read_table_facts(const TextFile& file) {
   FactNumbers numbers;
-  std::string_view text = file.text();
+  std::string_view text = file.text().substr(0, longest_text_header);
   for (auto line = take_line(text); line && line->starts_with('#'); line = take_line(text)) {
     const std::size_t equals = line->find('=');
     if (!line->starts_with(fact_lead) || equals == std::string_view::npos) continue;

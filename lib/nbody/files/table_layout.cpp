@@ -51,10 +51,11 @@ struct Header {
 
   /// A comment may lead up to the names, as in "# The columns are m x y ...".
   void drop_lead_in(std::size_t count) {
-    while (columns.size() > count && !is_telling(columns.front())) {
-      columns.erase(columns.begin());
-      names.erase(names.begin());
-    }
+    if (columns.size() <= count) return;
+    const auto lead_in =
+        std::find_if(columns.begin(), columns.end() - count, is_telling) - columns.begin();
+    columns.erase(columns.begin(), columns.begin() + lead_in);
+    names.erase(names.begin(), names.begin() + lead_in);
   }
 };
 
@@ -89,10 +90,20 @@ bool is_under_header(std::string_view line, const Fields& fields) {
   return numbers <= 1 && named >= 2;
 }
 
-Preamble read_preamble(std::string_view text) {
+Preamble read_preamble(const TextFile& file) {
+  constexpr std::size_t most_titles = 100;  // each gets a note
   Preamble preamble;
   Fields fields;
+  std::string_view text = file.text().substr(0, longest_text_header + longest_text_line + 1);
   while (const auto line = take_line(text)) {
+    if (std::cmp_greater(line->data() - file.text().data(), longest_text_header)) break;
+    file.check_length(*line);
+    if (preamble.titles.size() > most_titles) {
+      throw file.error(preamble.titles.front(),
+                       "{} is one of over {} lines that are neither rows of numbers nor comments; "
+                       "is this a table of particles?",
+                       in_quotes(preamble.titles.front()), most_titles);
+    }
     if (is_table_comment(*line)) preamble.comments.push_back(*line);
     split_fields(*line, separator_of(*line), fields);
     if (fields.empty()) continue;
@@ -143,9 +154,10 @@ std::vector<Column> header_columns(const TextFile& file, const Header& header, L
   if (const auto problem = find_column_problem(header.columns)) {
     throw file.error(header.line, "{}; correct this header, or set particles.columns", *problem);
   }
+  const std::string place = file.place(header.line);
   for (std::size_t k = 0; k < header.columns.size(); ++k) {
     if (is_known(header.columns[k]) || header.names[k].empty()) continue;
-    log.note("{}: column {} is not used", file.place(header.line), in_quotes(header.names[k]));
+    log.note("{}: column {} is not used", place, in_quotes(header.names[k]));
   }
   return header.columns;
 }
@@ -216,10 +228,12 @@ std::optional<std::string> find_column_problem(std::span<const Column> columns) 
 }
 
 TableLayout find_table_layout(const TextFile& file, std::span<const Column> given, Log& log) {
-  const Preamble preamble = read_preamble(file.text());
+  const Preamble preamble = read_preamble(file);
   skip_titles(file, preamble, !given.empty(), log);
   if (!preamble.first_row) {
-    throw input_error("{} holds no particles: it has no row of numbers", file.name());
+    const bool is_long = file.text().size() > longest_text_header;
+    throw input_error("{} holds no particles: it has no row of numbers{}", file.name(),
+                      is_long ? " in its first " + format_bytes(longest_text_header) : "");
   }
   const std::string_view row = *preamble.first_row;
   TableLayout layout{

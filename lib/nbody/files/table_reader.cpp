@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "io/room.hpp"
 #include "nbody/files/particle_ids.hpp"
 #include "nbody/files/table_fields.hpp"
 
@@ -25,6 +26,7 @@ class RowParser {
 
   /// Nothing for a comment, or a row of empty fields.
   std::optional<Particle> parse(std::string_view line) {
+    file_->check_length(line);
     split_fields(line, layout_->separator, fields_);
     if (fields_.empty()) return std::nullopt;
     check_length(line);
@@ -116,6 +118,16 @@ class RowParser {
   std::optional<std::string_view> named_id_;
 };
 
+/// Counting takes a pass over the text, so it is left out where even the shortest rows would fit.
+void require_room_for_rows(const Communicator& comm, const TextFile& file, std::string_view rows) {
+  constexpr std::size_t surely_fits = 16 << 20;
+  if (rows.size() / comm.size() < surely_fits) return;
+  std::string_view share = TextFile::share(comm, rows);
+  double count = 0;
+  while (const auto line = take_line(share)) count += line->starts_with('#') ? 0 : 1;
+  require_room(comm, 2 * sizeof(Particle) * comm.sum(count), file.name());
+}
+
 }  // namespace
 
 std::vector<Particle> read_particle_table(const Communicator& comm, const Path& path,
@@ -123,6 +135,7 @@ std::vector<Particle> read_particle_table(const Communicator& comm, const Path& 
                                           std::uint8_t default_type) {
   const TextFile file(comm, path);
   const TableLayout layout = find_table_layout(file, columns, log);
+  require_room_for_rows(comm, file, layout.rows);
   RowParser parser(file, layout, default_type);
   std::vector<Particle> particles;
   comm.agree([&] {

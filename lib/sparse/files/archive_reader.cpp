@@ -1,8 +1,10 @@
 // Tar archives, as the SuiteSparse collection hands them out: name/name.mtx or name/name.rb is the
 // matrix, name/name_b.mtx its right-hand sides, and there may be other files beside them.
+#include "core/text.hpp"
 #include "io/gzip.hpp"
 #include "io/tar.hpp"
 #include "sparse/files/readers.hpp"
+#include "sparse/files/typed_rows.hpp"
 
 namespace sparsec {
 namespace {
@@ -40,13 +42,21 @@ class ArchiveFile final : public MatrixFile {
  public:
   explicit ArchiveFile(const OpenRequest& request) {
     std::vector<TarMember> members;
+    Path nested;
     for (const TarMember& member : list_tar(request.input)) {
-      SharedInput contents = unpacked(member.contents);
-      const std::string head = head_of(*contents);
-      if (has_signature(head) && !is_tar(head)) members.push_back({member.path, contents});
+      const std::string head = head_of(*unpacked(member.contents));
+      if (is_tar(head)) {
+        nested = member.path;
+      } else if (has_signature(head)) {
+        members.push_back(member);
+      }
+    }
+    if (members.empty() && !nested.empty()) {
+      throw input_error("{} holds another archive, {}; unpack it with tar xf, and name that",
+                        request.input->name(), in_quotes(nested.string()));
     }
     const TarMember& matrix = choose_matrix(request.input->name(), members);
-    matrix_ = open_any({request.comm, matrix.contents, request.role, request.log});
+    matrix_ = open_any({request.comm, unpacked(matrix.contents), request.role, request.log});
     outline_ = matrix_->outline();
     outline_.format += fmt::format(", as {} in a tar archive", matrix.path.string());
 
@@ -54,8 +64,8 @@ class ArchiveFile final : public MatrixFile {
       return stem_of(member.path) == stem_of(matrix.path) + "_b";
     });
     if (rhs == members.end()) return;
-    rhs_ = open_any({request.comm, rhs->contents, Role::rhs, request.log});
-    outline_.rhs_count = rhs_->outline().columns;
+    rhs_ = open_any({request.comm, unpacked(rhs->contents), Role::rhs, request.log});
+    outline_.rhs_count = rhs_lies_flat() ? 1 : rhs_->outline().columns;
     outline_.complex_vectors = rhs_->outline().complex();
     outline_.has_guess = false;
   }
@@ -63,8 +73,17 @@ class ArchiveFile final : public MatrixFile {
   const Outline& outline() const override { return outline_; }
 
  private:
+  bool rhs_lies_flat() const {
+    return rhs_->outline().rows == 1 && rhs_->outline().columns == outline_.rows;
+  }
+
   StoredRows read_part(const Communicator& comm, Role part) override {
-    return part == Role::rhs && rhs_ ? rhs_->read(comm) : matrix_->read(comm, part);
+    if (part != Role::rhs || !rhs_) return matrix_->read(comm, part);
+    const Outline& rhs = rhs_->outline();
+    if (rhs.rows == outline_.rows) return rhs_->read(comm);
+    if (rhs_lies_flat()) return stood_upright(comm, rhs_->read(comm), rhs.place);
+    throw input_error("{}: the right-hand side is {} by {}, but the matrix has {}", rhs.place,
+                      rhs.rows, rhs.columns, counted(outline_.rows, "row"));
   }
 
   std::unique_ptr<MatrixFile> matrix_;

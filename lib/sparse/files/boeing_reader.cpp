@@ -75,7 +75,15 @@ class BoeingFile final : public MatrixFile {
   GlobalIndex parts() const { return outline_.complex() ? 2 : 1; }
 
   std::string next_line() {
-    const auto line = lines_.next_filled();
+    auto line = lines_.next();
+    while (line && trim(*line).empty() &&
+           std::cmp_less(lines_.next_offset(), longest_text_header)) {
+      line = lines_.next();
+    }
+    if (std::cmp_greater_equal(lines_.next_offset(), longest_text_header)) {
+      throw input_error("{}: the header does not end within {}; is the file damaged?",
+                        input_->name(), format_bytes(longest_text_header));
+    }
     if (!line) throw input_error("{} ends within its header; is it cut short?", input_->name());
     return std::string(trim(*line));
   }
@@ -148,6 +156,7 @@ class BoeingFile final : public MatrixFile {
     }
     const CardArray array{*format, card_count_, size};
     card_count_ = array.end_card();
+    field_count_ += size;
     return array;
   }
 
@@ -163,6 +172,12 @@ class BoeingFile final : public MatrixFile {
       throw input_error("{}: the file goes on after all that its header declares",
                         cards.place(card_count_));
     }
+    // A format may put millions of fields on one line.
+    if (field_count_ > input_->size()) {
+      throw input_error("{}: this size needs {}, but the file has only {}; is it cut short?",
+                        outline_.place, counted(field_count_, "number"),
+                        counted(input_->size(), "byte"));
+    }
     const auto indices = [&](const CardArray& array) {
       return IndexArray{
           [&](GlobalIndex first, std::span<GlobalIndex> into) { cards.read(array, first, into); },
@@ -175,6 +190,7 @@ class BoeingFile final : public MatrixFile {
       };
     };
     const auto read_compressed = [&](const EntryShape& shape, const CompressedCards& arrays) {
+      require_room_for_compressed(comm, shape, arrays.starts.size, arrays.rows.size);
       return read_compressed_columns(comm, shape, arrays.rows.size, indices(arrays.starts),
                                      indices(arrays.rows), values(arrays.values));
     };
@@ -190,6 +206,7 @@ class BoeingFile final : public MatrixFile {
   std::vector<std::string> formats_;
   std::string formats_place_;
   GlobalIndex card_count_ = 0;
+  GlobalIndex field_count_ = 0;
   CompressedCards matrix_;
   CompressedCards rhs_;  ///< only values, unless they are sparse
   bool sparse_rhs_ = false;

@@ -37,6 +37,12 @@ StoredRows dense_share(const Communicator& comm, const EntryShape& shape) {
 
 }  // namespace
 
+void require_room_for_compressed(const Communicator& comm, const EntryShape& shape,
+                                 GlobalIndex starts, GlobalIndex entries) {
+  const double numbers = static_cast<double>(entries) * (shape.complex ? 3 : 2);
+  require_room(comm, (numbers + static_cast<double>(starts)) * sizeof(double), shape.place);
+}
+
 HostArray<std::size_t> read_starts(const Communicator& comm, GlobalIndex rows, GlobalIndex entries,
                                    const IndexArray& starts) {
   const Partition shares = Partition::even(rows, comm.size());
@@ -101,11 +107,19 @@ StoredRows read_dense_columns(const Communicator& comm, const EntryShape& shape,
                               const ValueArray& values) {
   StoredRows stored = dense_share(comm, shape);
   comm.agree([&] {
-    Values slab = Values::with_size(stored.size(), shape.complex);
-    for (GlobalIndex column = 0; column < shape.columns && slab.size() > 0; ++column) {
-      values(column * shape.rows + stored.first_row(), slab);
-      for (std::size_t row = 0; row < slab.size(); ++row) {
-        stored.values.set(row * shape.columns + column, slab[row]);
+    if (stored.size() == 0) return;
+    // Finding a place in a file costs more than a short column, so those are read many at a time.
+    constexpr GlobalIndex run_length = 1 << 16;
+    const GlobalIndex together = std::max<GlobalIndex>(run_length / shape.rows, 1);
+    Values slab{shape.complex};
+    for (GlobalIndex first = 0; first < shape.columns; first += together) {
+      const GlobalIndex count = std::min(together, shape.columns - first);
+      slab.resize((count - 1) * shape.rows + stored.size());
+      values(first * shape.rows + stored.first_row(), slab);
+      for (GlobalIndex k = 0; k < count; ++k) {
+        for (std::size_t row = 0; row < stored.size(); ++row) {
+          stored.values.set(row * shape.columns + first + k, slab[k * shape.rows + row]);
+        }
       }
     }
   });

@@ -16,6 +16,10 @@ struct IndexArray {
 
 using ValueArray = std::function<void(GlobalIndex first, Values& into)>;
 
+/// To be called before the starts are read, and after the file is known to be long enough.
+void require_room_for_compressed(const Communicator& comm, const EntryShape& shape,
+                                 GlobalIndex starts, GlobalIndex entries);
+
 /// Where this rank's rows start and end among the entries, from the `rows` + 1 starts in a file.
 HostArray<std::size_t> read_starts(const Communicator& comm, GlobalIndex rows, GlobalIndex entries,
                                    const IndexArray& starts);
@@ -32,6 +36,7 @@ StoredRows read_compressed_columns(const Communicator& comm, const EntryShape& s
 StoredRows read_dense_rows(const Communicator& comm, const EntryShape& shape,
                            const ValueArray& values);
 
+/// `values` may be asked for a run that spans several columns.
 StoredRows read_dense_columns(const Communicator& comm, const EntryShape& shape,
                               const ValueArray& values);
 

@@ -3,7 +3,6 @@
 
 #include "core/text.hpp"
 #include "io/hdf5_arrays.hpp"
-#include "io/room.hpp"
 #include "sparse/files/file_arrays.hpp"
 #include "sparse/files/readers.hpp"
 
@@ -173,9 +172,7 @@ class Hdf5MatrixFile final : public MatrixFile {
     if (part != Role::matrix) return read_dense(comm, part == Role::rhs ? rhs_ : guess_);
     if (outline_.dense) return read_dense(comm, data_);
     // Data sets may be compressed or unwritten, so the file's length does not bound them.
-    const double numbers = static_cast<double>(data_.rows) * (outline_.complex() ? 3 : 2);
-    require_room(comm, (numbers + static_cast<double>(starts_.rows)) * sizeof(double),
-                 outline_.place);
+    require_room_for_compressed(comm, outline_.shape(), starts_.rows, data_.rows);
     if (by_columns_) {
       return read_compressed_columns(comm, outline_.shape(), outline_.entries, indices(starts_),
                                      indices(indices_), values(data_));

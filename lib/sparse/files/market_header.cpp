@@ -143,8 +143,13 @@ MarketHeader read_market_header(Input& input, Log& log) {
   header.format = "Matrix Market";
   bool has_banner = false;
   LineReader lines(input, start_of_text(input));
-  while (const auto found = lines.next_filled()) {
+  while (const auto found = lines.next()) {
+    if (std::cmp_greater(lines.line_offset(), longest_text_header)) {
+      throw input_error("{} has no line with the size in its first {}; is it damaged?",
+                        input.name(), format_bytes(longest_text_header));
+    }
     const std::string_view line = trim(*found);
+    if (line.empty()) continue;
     if (!has_banner && is_banner(line)) {
       apply_banner(input, lines.line_offset(), line, header, log);
       has_banner = true;

@@ -1,6 +1,9 @@
 // Matrix Market files. Each rank parses its share of the lines, then sends the entries to the ranks
 // that own their rows.
+#include <atomic>
+
 #include "core/text.hpp"
+#include "io/room.hpp"
 #include "io/text_file.hpp"
 #include "io/text_scan.hpp"
 #include "sparse/files/market_entry.hpp"
@@ -48,6 +51,10 @@ EntryBlock parse_block(const MarketHeader& header, std::string_view text) {
     block.numbers.push_back(entry.parts[0]);
     if (header.complex()) block.numbers.push_back(entry.parts[1]);
   });
+  if (2 * block.places.size() < line_count) {  // blank lines and comments need no room
+    block.places.shrink_to_fit();
+    block.numbers.shrink_to_fit();
+  }
   return block;
 }
 
@@ -83,26 +90,51 @@ class MarketFile final : public MatrixFile {
 
  private:
   StoredRows read_part(const Communicator& comm, Role /*part*/) override {
-    auto blocks = parse_pieces(comm, *input_, header_.body,
-                               [&](TextPiece piece) { return parse_block(header_, piece.text); });
-    std::size_t count = 0;
-    for (const EntryBlock& block : blocks) count += block.places.size();
+    check_declared_entries(comm);
+    std::vector<EntryBlock> blocks;
+    std::vector<GlobalIndex> counts;
+    std::atomic<GlobalIndex> count = 0;
+    const auto expect = [&](std::size_t pieces) {
+      blocks.resize(pieces);
+      counts.resize(pieces);
+    };
+    const auto parse = [&](std::size_t number, TextPiece piece) {
+      EntryBlock block = parse_block(header_, piece.text);
+      counts[number] = std::ssize(block.places);
+      // A surplus is only counted, since room was found for no more than was declared.
+      if ((count += counts[number]) <= header_.entries) blocks[number] = std::move(block);
+    };
+    scan_pieces(comm, *input_, header_.body, longest_line(), expect, parse);
     const Partition found = comm.partition_of(count);
     if (found.total() < header_.entries) {
       throw input_error("{}: this line declares {}, but the file ends after {}; is it cut short?",
                         header_.place, counted(header_.entries, "entry"), found.total());
     }
-    if (found.total() > header_.entries) refuse_surplus(comm, found, blocks);
+    if (found.total() > header_.entries) refuse_surplus(comm, found, counts);
     if (header_.dense) place_array(header_, found.begin(comm.rank()), blocks);
     return assemble_blocks(comm, header_.shape(), std::move(blocks));
   }
 
+  std::size_t longest_line() const { return longest_line_of(header_.dense ? header_.entries : 0); }
+
+  /// An entry takes at least a digit and a blank.
+  void check_declared_entries(const Communicator& comm) {
+    Offset bytes = 0;
+    comm.agree([&] { bytes = input_->size() - header_.body; });
+    if (header_.entries > bytes / 2 + 1) {
+      throw input_error("{}: this line declares {}, but the file ends after {}; is it cut short?",
+                        header_.place, counted(header_.entries, "entry"),
+                        counted(bytes, "more byte"));
+    }
+    const double each = sizeof(Place) + (header_.complex() ? sizeof(Complex) : sizeof(double));
+    require_room(comm, each * static_cast<double>(header_.entries), header_.place);
+  }
+
   /// Parses the file again, to find the line of the first entry too many.
   void refuse_surplus(const Communicator& comm, const Partition& found,
-                      std::span<const EntryBlock> blocks) {
+                      std::span<const GlobalIndex> counts) {
     std::vector<GlobalIndex> firsts{found.begin(comm.rank())};
-    for (const EntryBlock& block : blocks)
-      firsts.push_back(firsts.back() + std::ssize(block.places));
+    for (const GlobalIndex count : counts) firsts.push_back(firsts.back() + count);
     const auto search = [&](std::size_t number, TextPiece piece) {
       GlobalIndex index = firsts.at(number);
       for_each_entry(header_, piece.text, [&](const ParsedEntry& /*entry*/, std::string_view at) {
@@ -111,7 +143,7 @@ class MarketFile final : public MatrixFile {
                         counted(found.total(), "entry"), header_.entries);
       });
     };
-    scan_pieces(comm, *input_, header_.body, [](std::size_t /*count*/) {}, search);
+    scan_pieces(comm, *input_, header_.body, longest_line(), [](std::size_t /*count*/) {}, search);
     throw input_error("{} changed while it was read", input_->name());
   }
 

@@ -1,6 +1,7 @@
 // Bare numbers: one row per line, as numpy.savetxt writes them.
 #include "comm/exchange.hpp"
 #include "core/text.hpp"
+#include "io/room.hpp"
 #include "io/text_scan.hpp"
 #include "sparse/files/market_header.hpp"
 #include "sparse/files/readers.hpp"
@@ -41,21 +42,15 @@ class Dialect {
 
   bool complex() const { return complex_; }
 
+  bool is_separator(char c) const { return c == ' ' || c == '\t' || (has_commas_ && c == ','); }
+
   /// Removes and returns the next word; empty at the end of the line or at a comment.
   std::string_view take(std::string_view& line) const {
-    const auto separates = [&](char c) {
-      return c == ' ' || c == '\t' || (has_commas_ && c == ',');
-    };
+    const auto separates = [&](char c) { return is_separator(c); };
     const auto* const first = std::ranges::find_if_not(line, separates);
     const std::string_view word(first, std::find_if(first, line.end(), separates));
     line = {word.end(), line.end()};
     return is_comment(word) ? "" : word;
-  }
-
-  GlobalIndex count_words(std::string_view line) const {
-    GlobalIndex count = 0;
-    while (!take(line).empty()) ++count;
-    return count;
   }
 
   void parse(std::string_view word, std::vector<double>& numbers) const {
@@ -69,21 +64,74 @@ class Dialect {
   bool complex_ = false;
 };
 
+/// The first line of data. It may hold a whole vector, so it is measured without being kept.
+class FirstLine {
+ public:
+  FirstLine(Input& input, Offset start, const Dialect& dialect) : dialect_(&dialect) {
+    for (Offset at = start; !ended_;) {
+      const std::string block = input.bytes(at, 1 << 16);
+      if (block.empty()) break;
+      for (std::size_t k = 0; k < block.size() && !ended_; ++k) add(block[k]);
+      at += std::ssize(block);
+      if (words_ == 0 && std::cmp_greater(at, longest_text_header)) {
+        throw input_error("{} has no number in its first {}", input.name(),
+                          format_bytes(longest_text_header));
+      }
+      if (words_ > 0 && length_ > longest_line_of(words_)) {
+        throw input.error(at - static_cast<Offset>(length_),
+                          "this line is longer than {}, and is no vector; is the file damaged?",
+                          format_bytes(longest_text_line));
+      }
+    }
+  }
+
+  GlobalIndex words() const { return words_; }
+  std::size_t length() const { return length_; }
+
+ private:
+  void add(char c) {
+    if (ends_line(c)) {
+      ended_ = words_ > 0;
+      if (!ended_) length_ = 0;
+      in_comment_ = in_word_ = false;
+      return;
+    }
+    ++length_;
+    if (in_comment_) return;
+    const bool was_in_word = std::exchange(in_word_, !dialect_->is_separator(c));
+    if (!in_word_ || was_in_word) return;
+    in_comment_ = is_comment({&c, 1});
+    if (!in_comment_) ++words_;
+  }
+
+  const Dialect* dialect_;
+  GlobalIndex words_ = 0;
+  std::size_t length_ = 0;
+  bool in_word_ = false;
+  bool in_comment_ = false;
+  bool ended_ = false;
+};
+
 class NumberTable final : public MatrixFile {
  public:
   explicit NumberTable(const OpenRequest& request)
       : input_(request.input), start_(start_of_text(*input_)), dialect_(head_of(*input_)) {
-    LineReader lines(*input_, start_);
-    auto line = lines.next_filled();
-    while (line && is_comment(trim(*line))) line = lines.next_filled();
-    words_per_line_ = dialect_.count_words(line.value_or(""));
+    input_->size();  // refuses damaged or endless gzip data sooner than a scan would
+    const FirstLine first(*input_, start_, dialect_);
+    words_per_line_ = first.words();
+    longest_line_ = longest_line_of(words_per_line_);
     if (words_per_line_ == 0) throw input_error("{} holds no numbers", input_->name());
+    // One rank holds all of a line, in a buffer that doubles, and all of its numbers.
+    const double one_line =
+        2.0 * static_cast<double>(first.length() + words_per_line_ * sizeof(double));
+    require_room(*request.comm, one_line * request.comm->size(), input_->name());
 
-    const auto counts = parse_pieces(*request.comm, *input_, start_, [](TextPiece piece) {
+    const auto count_lines = [](TextPiece piece) {
       GlobalIndex count = 0;
       while (take_data_line(piece.text)) ++count;
       return count;
-    });
+    };
+    const auto counts = parse_pieces(*request.comm, *input_, start_, count_lines, longest_line_);
     outline_ = {.format = "bare numbers",
                 .place = input_->name(),
                 .rows = request.comm->sum(std::reduce(counts.begin(), counts.end())),
@@ -115,9 +163,13 @@ class NumberTable final : public MatrixFile {
   }
 
   StoredRows read_part(const Communicator& comm, Role /*part*/) override {
+    // Lines that are too short are found by the parser; no file has more numbers than this.
+    const auto count = static_cast<double>(std::min(outline_.entries, input_->size() / 2 + 1));
+    require_room(comm, 2 * count * (outline_.complex() ? sizeof(Complex) : sizeof(double)),
+                 outline_.place);
+    const auto parse_piece = [&](TextPiece piece) { return parse(piece.text); };
     std::vector<double> numbers;
-    for (const auto& more :
-         parse_pieces(comm, *input_, start_, [&](TextPiece piece) { return parse(piece.text); })) {
+    for (const auto& more : parse_pieces(comm, *input_, start_, parse_piece, longest_line_)) {
       numbers.insert(numbers.end(), more.begin(), more.end());
     }
     StoredRows stored = StoredRows::share(comm, outline_.rows, outline_.columns, true);
@@ -143,6 +195,7 @@ class NumberTable final : public MatrixFile {
   Offset start_;
   Dialect dialect_;
   GlobalIndex words_per_line_ = 0;
+  std::size_t longest_line_ = 0;
   Outline outline_;
 };
 

@@ -81,10 +81,20 @@ class PetscFile final : public MatrixFile {
                          : read_numbers<std::int64_t, GlobalIndex>)(*input_, offset, into);
   }
 
-  void read_values(Offset start, GlobalIndex first, Values& into) const {
-    (value_bytes_ == 4
-         ? read_numbers<float, double>
-         : read_numbers<double, double>)(*input_, start + first * value_bytes_, into.numbers());
+  void read_values(Offset start, GlobalIndex first, std::span<double> into) const {
+    (value_bytes_ == 4 ? read_numbers<float, double>
+                       : read_numbers<double, double>)(*input_, start + first * value_bytes_, into);
+  }
+
+  /// As if the vectors lay end to end.
+  void read_vectors(GlobalIndex first, Values& into) const {
+    for (std::span<double> rest = into.numbers(); !rest.empty();) {
+      const GlobalIndex row = first % outline_.rows;
+      const std::size_t count = std::min(rest.size(), (outline_.rows - row) * into.parts());
+      read_values(vectors_[first / outline_.rows], row, rest.first(count));
+      rest = rest.subspan(count);
+      first += outline_.rows - row;
+    }
   }
 
   GlobalIndex integer_at(Offset offset) const {
@@ -117,16 +127,31 @@ class PetscFile final : public MatrixFile {
     outline_.complex_vectors = outline_.complex();
   }
 
+  /// Part of a value can look like an id. So a width that explains the whole file comes before one
+  /// that merely ends at an object.
   void find_value_width(Offset start, GlobalIndex count) {
-    for (const Offset bytes : {sizeof(float), sizeof(double), sizeof(Complex)}) {
+    // With no value to go by, any width fits, so the usual one is first.
+    const auto widths =
+        count == 0 ? std::array<Offset, 3>{8, 4, 16} : std::array<Offset, 3>{4, 8, 16};
+    const auto ends_at_object = [&](Offset bytes) {
       const Offset end = start + count * bytes;
-      if (end == size_ || (end + integer_bytes_ <= size_ && is_object_id(integer_at(end)))) {
-        value_bytes_ = count == 0 ? Offset{sizeof(double)} : bytes;
-        if (bytes == sizeof(Complex)) outline_.field = ValueKind::complex;
-        return;
-      }
-    }
-    throw cut_short();
+      return end + integer_bytes_ <= size_ && is_object_id(integer_at(end));
+    };
+    const auto explains_all = [&](Offset bytes) {
+      Offset end = start + count * bytes;
+      while (has_vector_at(end)) end += 2 * integer_bytes_ + outline_.rows * bytes;
+      return end == size_;
+    };
+    const auto* width = std::ranges::find_if(widths, explains_all);
+    if (width == widths.end()) width = std::ranges::find_if(widths, ends_at_object);
+    if (width == widths.end()) throw cut_short();
+    value_bytes_ = *width;
+    if (*width == sizeof(Complex)) outline_.field = ValueKind::complex;
+  }
+
+  bool has_vector_at(Offset offset) const {
+    return offset + 2 * integer_bytes_ <= size_ && integer_at(offset) == petsc::vector_id &&
+           integer_at(offset + integer_bytes_) == outline_.rows;
   }
 
   /// Those of the right length that follow each other. Whatever comes after them is not ours.
@@ -168,12 +193,11 @@ class PetscFile final : public MatrixFile {
     if (!is_matrix_ || part != Role::matrix) {
       if (is_matrix_) shape.columns = 1;
       return read_dense_columns(comm, shape, [&](GlobalIndex first, Values& into) {
-        const GlobalIndex vector = part == Role::guess ? 1 : first / shape.rows;
-        read_values(vectors_[vector], first % shape.rows, into);
+        read_vectors(first + (part == Role::guess ? shape.rows : 0), into);
       });
     }
     const ValueArray values = [&](GlobalIndex first, Values& into) {
-      read_values(values_, first, into);
+      read_values(values_, first, into.numbers());
     };
     if (outline_.dense) return read_dense_rows(comm, shape, values);
     const auto offset_of = [&](GlobalIndex entry) {
@@ -185,6 +209,7 @@ class PetscFile final : public MatrixFile {
                              [&](GlobalIndex entry) {
                                return fmt::format("{}, byte {}", shape.place, offset_of(entry));
                              }};
+    require_room_for_compressed(comm, shape, outline_.rows, outline_.entries);
     return read_compressed_rows(comm, shape, starts_from_lengths(comm), columns, values);
   }
 
