@@ -90,6 +90,11 @@ for group in "${groups[@]}"; do
       need python3-venv false
       need python3-yt false
       ;;
+    fuzz)
+      need clang-19 has_program clang++-19
+      need libclang-rt-19-dev false
+      need libomp-19-dev false
+      ;;
     *)
       echo "usage: $0 [build] [test] [lint]" >&2
       exit 2

@@ -2,10 +2,13 @@ find_package(GTest REQUIRED)
 
 file(GLOB unit_files CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(sparsec_tests support/main.cpp ${unit_files})
-target_link_libraries(sparsec_tests PRIVATE sparsec_driver GTest::gmock hwy::hwy)
+target_link_libraries(sparsec_tests PRIVATE sparsec_driver sparsec_fuzz_targets GTest::gmock hwy::hwy)
 sparsec_unite(sparsec_tests)
 # The tests' own code takes far longer to optimise than to run.
 target_compile_options(sparsec_tests PRIVATE -O1)
+
+set_source_files_properties(fuzz/replay_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPARSEC_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
 
 # The exception is the oracle for gravity, which sums a billion pairs.
 add_library(sparsec_oracle OBJECT support/typed_particles.cpp)
