@@ -167,7 +167,7 @@ TEST_F(MatrixFiles, OnlyAVectorMayHaveAVeryLongLine) {
        {line, with_banner("array real general", fmt::format("{} 1\n{}\n", rows, line))}) {
     Log silent;
     const StoredRows read =
-        open_matrix_file(world(), folder_.write("b", text), Role::rhs, silent)->read(world());
+        open_matrix_file(world(), file("b", text), Role::rhs, silent)->read(world());
     const auto values = read.values.numbers();
     EXPECT_EQ(read.height(), rows);
     EXPECT_EQ(world().sum(std::reduce(values.begin(), values.end())), rows * (rows - 1) / 2);
