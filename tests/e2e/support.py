@@ -24,6 +24,8 @@ CLUSTER = (
 )
 CUBE = (CONFIGS / "poisson.toml", {"matrix.grid": [61, 47, 5], "solver.rtol": 1e-11})
 ENDLESS = {"time.end": 1e7, "output.interval": 1e7}
+# With an end of its own, so that no real Slurm is asked for one.
+SLURM_JOB = {"SLURM_JOB_ID": "41", "SLURM_JOB_END_TIME": "4000000000"}
 ODD_NAME = 'l\'été "à" $HOME *'
 
 

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BUILD, CONFIGS, ODD_NAME, ROOT, summary
+from support import BUILD, CONFIGS, ODD_NAME, ROOT, SLURM_JOB, summary
 
 ARRAY = {"SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": "1"}
 RUN_THE_TASK = 'while [ "${1#--}" != "$1" ]; do shift; done; exec "$@"'
@@ -19,7 +19,7 @@ def batch(script, *args, srun, env=None):
         Path("bin", name).chmod(0o755)
     Path("asked").touch()
     Path(ODD_NAME).symlink_to(ROOT)
-    job = {"PATH": f"bin:{os.environ['PATH']}", "SLURM_JOB_ID": "7", "SPARSEC_HOME": ODD_NAME}
+    job = {"PATH": f"bin:{os.environ['PATH']}", **SLURM_JOB, "SPARSEC_HOME": ODD_NAME}
     done = subprocess.run(
         [ROOT / "scripts/slurm" / script, *args],
         env={**os.environ, **job, "SPARSEC": str(BUILD / "sparsec"), **(env or {})},
@@ -31,7 +31,7 @@ def batch(script, *args, srun, env=None):
 @pytest.mark.parametrize("script", ["cpu.sbatch", "gpu.sbatch"])
 @pytest.mark.parametrize("code", [0, 1, 2, 3, 75, 76, 137])
 def test_only_75_is_requeued(script, code):
-    asked = "requeue Incomplete 7\n" if code == 75 else ""
+    asked = "requeue Incomplete 41\n" if code == 75 else ""
     assert batch(script, "my.toml", srun=f"exit {code}") == (code, asked)
 
 

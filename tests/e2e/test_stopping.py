@@ -10,6 +10,7 @@ import pytest
 from support import (
     CLUSTER,
     ENDLESS,
+    SLURM_JOB,
     checkpoint_steps,
     held_at_the_door,
     results,
@@ -21,7 +22,6 @@ from support import (
 )
 
 ENDLESS_RUN = run_args(CLUSTER, "out", {**ENDLESS, "checkpoint.steps": 7})
-JOB = {"SLURM_JOB_ID": "41"}
 
 
 def stop_from_outside(stop, ranks=1):
@@ -97,12 +97,14 @@ def test_the_jobs_own_limit_is_found(source):
         Path("squeue").write_text("#!/bin/sh\necho 412 4000000000; echo 41 $(($(date +%s) + 9))\n")
         Path("squeue").chmod(0o755)
         slurm = {"PATH": f"{Path.cwd()}:{os.environ['PATH']}", "SLURM_JOB_END_TIME": "1000"}
-    run(CLUSTER, "out", ENDLESS, env={**JOB, **slurm}, code=75)
+    run(CLUSTER, "out", ENDLESS, env={**SLURM_JOB, **slurm}, code=75)
     assert summary("out")["reason"] == "the job's time limit is near"
     assert_resumes_to_the_unbroken_result()
 
 
-@pytest.mark.parametrize(("job", "code"), [({}, 75), (JOB, 76)], ids=["alone", "slurm"])
+@pytest.mark.parametrize(
+    ("job", "code"), [({"SLURM_JOB_ID": ""}, 75), (SLURM_JOB, 76)], ids=["alone", "slurm"]
+)
 def test_a_job_that_made_no_step_asks_for_no_requeue(job, code):
     with held_at_the_door("out") as door, started(*ENDLESS_RUN, env=job) as process:
         wait_until(lambda: catches(process, signal.SIGUSR1))
