@@ -26,13 +26,14 @@ if(SPARSEC_HAS_OPENCL)
 endif()
 
 # These suites never communicate, so one rank is enough for them.
-set(lone_suites "Convergence*:Curve.*:Tuning.*:DirectSum*:HermiteSums*:Levels.*:ExternalFields.*:PlainGravity.*:Primitives.*:*Queue*")
+set(lone_suites "Convergence*:Curve.*:Gzip.*:Tuning.*:DirectSum*:HermiteSums*:Levels.*:ExternalFields.*:PlainGravity.*:Primitives.*:*Queue*")
 set(tree_suites "Multipoles*:TreeForces*")
 set(on_one_rank "*")
 set(unit_ranks 2 3 4 5)
 set(tree_ranks 2 3 8)
 if(SPARSEC_SANITIZE) # where each takes many times as long
   set(on_one_rank "-${tree_suites}")
+  string(APPEND lone_suites ":FuzzTarget.FindsNothing*")
   set(unit_ranks 2 5)
   set(tree_ranks 3)
 endif()

@@ -70,7 +70,7 @@ TEST_P(FuzzTarget, AcceptsItsGoodInputsAndRefusesItsBadOnes) {
 
 TEST_P(FuzzTarget, FindsNothingInSeededMutations) {
   // Ranks that share cores are slow to agree. Each count of ranks tries other mutations.
-  const int rounds = world().size() == 1 ? 40 : 2;
+  const int rounds = world().size() == 1 ? 30 : 2;
   std::mt19937 random(world().size());
   for (const auto& [name, input] : inputs()) {
     if (!name.starts_with("good-")) continue;

@@ -1,6 +1,7 @@
 // GADGET's formats 1 and 2. Both are Fortran records, each between two copies of its length: the
 // header, positions, velocities, ids, and the masses of those types that have none in the header.
 // Format 2 puts a record with a label before each.
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -85,10 +86,14 @@ class GadgetBinary final : public Piece {
       header.totals[type] = order_.get<std::uint32_t>(at + 96 + 4 * type);
     }
     header.files = order_.get<std::int32_t>(at + 124);
-    const auto real = [&](int offset) { return order_.get<double>(at + offset); };
+    // Writers with no cosmology may leave anything in its place.
+    const auto real = [&](int offset) {
+      const auto value = order_.get<double>(at + offset);
+      return std::isfinite(value) ? value : 0;
+    };
     header.facts = {.format = fmt::format("GADGET format {}, {}", labelled_ ? 2 : 1, order_.name()),
                     .is_gadget = true,
-                    .time = real(72),
+                    .time = order_.get<double>(at + 72),
                     .cosmology = {.box_size = real(128),
                                   .redshift = real(80),
                                   .matter_density = real(136),
