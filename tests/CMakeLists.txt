@@ -33,7 +33,7 @@ set(unit_ranks 2 3 4 5)
 set(tree_ranks 2 3 8)
 if(SPARSEC_SANITIZE) # where each takes many times as long
   set(on_one_rank "-${tree_suites}")
-  string(APPEND lone_suites ":FuzzTarget.FindsNothing*")
+  string(APPEND lone_suites ":FuzzTarget.*")
   set(unit_ranks 2 5)
   set(tree_ranks 3)
 endif()

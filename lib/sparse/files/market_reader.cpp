@@ -101,8 +101,9 @@ class MarketFile final : public MatrixFile {
     const auto parse = [&](std::size_t number, TextPiece piece) {
       EntryBlock block = parse_block(header_, piece.text);
       counts[number] = std::ssize(block.places);
+      const GlobalIndex so_far = count += counts[number];
       // A surplus is only counted, since room was found for no more than was declared.
-      if ((count += counts[number]) <= header_.entries) blocks[number] = std::move(block);
+      if (so_far <= header_.entries) blocks[number] = std::move(block);
     };
     scan_pieces(comm, *input_, header_.body, longest_line(), expect, parse);
     const Partition found = comm.partition_of(count);
