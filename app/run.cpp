@@ -27,8 +27,8 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
   const Job job = choose_job(world, settings, log);
   const Path output = settings.get<std::string>("run.output");
 
-  std::optional<FolderLock> lock;
-  world.on_root([&] { lock.emplace(output, name_of_this_job()); });
+  std::unique_ptr<FolderLock> lock;
+  world.on_root([&] { lock = std::make_unique<FolderLock>(output, name_of_this_job()); });
   RunPlan plan = plan_run(world, job, settings, flags.fresh, log);
   seconds.read = seconds.total.seconds();
   if (plan.action == RunPlan::Action::nothing_to_do) {
@@ -36,13 +36,13 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
     return ExitCode::complete;
   }
 
-  world.on_root([&] { lock.value().require_held(); });
+  world.on_root([&] { lock->require_held(); });
 
   // The results are touched only once the inputs have proved good.
   Machine machine(world, settings, log);
   const Workplace workplace{&world, &settings, &machine, &log, &seconds, output / job.result_file};
   const auto simulation = job.start(workplace, plan.checkpoint.get());
-  RunFolder folder(workplace, plan, *simulation);
+  RunFolder folder(workplace, plan, *simulation, lock.get());
   plan.checkpoint.reset();
 
   const Outcome outcome = run_steps(workplace, *simulation, &folder);

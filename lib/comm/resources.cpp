@@ -28,11 +28,16 @@ Resources::Resources(const Communicator& world) : topology_(Topology::of_this_no
   node_rank_ = node.rank();
   cores_present_ = topology_.cores_within(topology_.all()).size();
 
-  const MemoryLimit limit = shared_memory_limit();
-  const std::size_t group = hash_value(limit.group);
-  const auto sharers = std::ranges::count(node.gather(group), group);
-  memory_in_reach_ = std::min(limit.bytes, own_memory_limit());
-  memory_share_ = std::min(limit.bytes / static_cast<double>(sharers), memory_in_reach_);
+  const std::vector<MemoryLimit> limits = shared_memory_limits();
+  std::vector<std::size_t> groups;
+  for (const MemoryLimit& limit : limits) groups.push_back(hash_value(limit.group));
+  groups = node.gather_lists<std::size_t>(groups);
+  memory_share_ = memory_in_reach_ = own_memory_limit();
+  for (const auto& [bytes, group] : limits) {
+    const auto sharers = std::ranges::count(groups, hash_value(group));
+    memory_share_ = std::min(memory_share_, bytes / static_cast<double>(sharers));
+    memory_in_reach_ = std::min(memory_in_reach_, bytes);
+  }
 }
 
 std::size_t Resources::cores_given() const {

@@ -112,7 +112,7 @@ RunPlan plan_among_results(const Communicator& comm, const Job& job, const Setti
     if (!damaged.empty()) throw none_is_whole(folder, damaged);
     throw refusal(folder, fmt::format("{}, from a run that is not known", survey.some_result));
   }
-  const auto [status, last_settings] = summary.value_or(EarlierSummary{});
+  const auto [status, last_settings, had_checkpoint] = summary.value_or(EarlierSummary{});
   RunPlan plan{.checkpoint = std::move(checkpoint), .damaged = std::move(damaged)};
   plan.earlier = plan.checkpoint ? settings_in(*plan.checkpoint) : last_settings;
   plan.identity = identify(comm, job, settings, plan.earlier);
@@ -133,7 +133,7 @@ RunPlan plan_among_results(const Communicator& comm, const Job& job, const Setti
                     (plan.damaged.empty() || has_same_goal_and_course(plan.earlier, now));
   } else if (!plan.damaged.empty()) {
     throw none_is_whole(folder, plan.damaged);
-  } else if (status == "running" || status == "failed") {
+  } else if (!had_checkpoint && status != "complete") {
     log.note("the run in {} ended before its first checkpoint, so it starts again",
              folder.string());
   } else {

@@ -7,15 +7,18 @@
 
 namespace sparsec {
 
-RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation& simulation)
+RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation& simulation,
+                     const FolderLock* lock)
     : workplace_(&workplace),
       comm_(workplace.comm),
       simulation_(&simulation),
+      lock_(lock),
       path_(workplace.settings->get<std::string>("run.output")),
       identity_(plan.identity),
       resumed_(plan.action == RunPlan::Action::resume),
       checkpoints_(*comm_, path_, workplace.settings->get<std::int64_t>("checkpoint.keep")) {
   comm_->on_root([&] {
+    lock_->require_held();
     for (const Path& checkpoint : plan.damaged) {
       workplace.log->note("{} is damaged or cut short; it is kept as {}", checkpoint.string(),
                           set_aside_as_damaged(checkpoint).filename().string());
@@ -37,7 +40,12 @@ RunFolder::RunFolder(const Workplace& workplace, const RunPlan& plan, Simulation
 }
 
 std::vector<Path> RunFolder::files_in_the_way(const RunPlan& plan) const {
-  if (resumed_) return plan.retraces ? std::vector<Path>() : simulation_->later_output();
+  if (resumed_) {
+    // The last goes first, so that a kill on the way leaves no gap in the numbers.
+    std::vector<Path> later = plan.retraces ? std::vector<Path>() : simulation_->later_output();
+    std::ranges::reverse(later);
+    return later;
+  }
   std::vector<Path> files = results_in(path_);
   std::erase_if(files, [&](const Path& file) { return workplace_->settings->is_input(file); });
   return files;
@@ -64,6 +72,12 @@ void RunFolder::append_on_root(const std::string& text) {
   csv_bytes_ += std::ssize(text);
 }
 
+void RunFolder::watch_lock() {
+  if (lock_ == nullptr || since_lock_seen_.seconds() < 0.5) return;
+  lock_->require_held();
+  since_lock_seen_ = {};
+}
+
 void RunFolder::append_rows(Diagnostics& diagnostics) {
   const ScopedTimer timer(workplace_->seconds->output);
   const std::string rows = diagnostics.take_rows();
@@ -77,7 +91,10 @@ void RunFolder::begin(Diagnostics& diagnostics, Archive::Saving saving) {
   const ScopedTimer timer(workplace_->seconds->output);
   const ScopedTimer held(seconds_held_);
   const Stopwatch gathering;
-  comm_->on_root([&] { csv_->sync(); });
+  comm_->on_root([&] {
+    lock_->require_held();
+    csv_->sync();
+  });
 
   Hdf5Contents contents;
   contents.add_value("", "version", std::string(version()));
@@ -87,13 +104,19 @@ void RunFolder::begin(Diagnostics& diagnostics, Archive::Saving saving) {
   Archive archive(*comm_, workplace_->machine->queue(), contents, saving);
   simulation_->fields(archive);
   seconds_gathering_ = gathering.seconds();
-  checkpoints_.begin(simulation_->step(), std::move(contents));
+  if (!comm_->any(archive.is_spoilt())) {
+    checkpoints_.begin(simulation_->step(), std::move(contents));
+  } else if (!std::exchange(has_noted_spoiling_, true)) {
+    workplace_->log->note("step {} gets no checkpoint, since it has values that are not finite",
+                          simulation_->step());
+  }
 }
 
 void RunFolder::finish_checkpoint() {
   if (!checkpoints_.is_pending()) return;
   const ScopedTimer timer(workplace_->seconds->output);
   const ScopedTimer held(seconds_held_);
+  comm_->on_root([&] { lock_->require_held(); });
   checkpoints_.finish();
   ++checkpoints_written_;
 }
@@ -104,14 +127,12 @@ void RunFolder::write_checkpoint(Diagnostics& diagnostics) {
 }
 
 double RunFolder::seconds_to_save() const {
-  const double each =
-      seconds_gathering_ + std::max(checkpoints_.seconds_pending(), checkpoints_.cost().seconds);
-  return checkpoints_.is_writing() ? 2 * each : each;
+  return seconds_gathering_ + std::max(checkpoints_.seconds_pending(), checkpoints_.cost().seconds);
 }
 
 std::string RunFolder::summary_json(const Outcome& outcome) const {
   Summary summary = summarize(*workplace_, *simulation_, outcome);
-  if (checkpoints_written_ > 0) {
+  if (resumed_ || checkpoints_written_ > 0) {
     summary.set("checkpoints/written", checkpoints_written_);
     summary.set("checkpoints/bytes", checkpoints_.cost().bytes);
     summary.set("checkpoints/seconds", seconds_gathering_ + checkpoints_.cost().seconds);
@@ -123,6 +144,7 @@ std::string RunFolder::summary_json(const Outcome& outcome) const {
 
 void RunFolder::write_summary(const Outcome& outcome) {
   comm_->on_root([&] {
+    lock_->require_held();
     if (csv_) csv_->sync();
     // The summary goes first: it is what tells the next command whose files these are.
     write_text(path_ / "summary.json", summary_json(outcome));
@@ -143,6 +165,7 @@ void RunFolder::record_failure(Diagnostics& diagnostics, const Error& error) noe
       return;
     }
   };
+  if (lock_ != nullptr && !lock_->is_held()) return;
   attempt([&] { checkpoints_.rescue(); });
   if (!comm_->is_root()) return;
   attempt([&] {

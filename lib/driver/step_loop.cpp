@@ -87,6 +87,7 @@ class StepLoop {
 
   Stop run_batches() {
     while (true) {
+      if (folder_ != nullptr) folder_->watch_lock();
       if (const Stop stop = write_due_output(); stop != Stop::none) return stop;
       if (simulation_->done()) return Stop::none;
       const Decision decision = comm_->reduce(propose(), Decision::combine);
@@ -109,13 +110,19 @@ class StepLoop {
       batch = std::min(batch, checkpoint_steps_ - phase);
       due = due || (phase == 0 && !simulation_->is_within_step());
     }
-    const double seconds_ahead =
-        longest_batch_seconds_ + longest_output_seconds_ + seconds_to_save();
+    const double seconds_ahead = longest_batch_seconds_ + seconds_of_writing();
     return {stops_.check(steps_done_, has_advanced_, seconds_ahead), due && has_advanced_,
             is_writing, since_append_.seconds() >= seconds_between_appends, batch};
   }
 
-  double seconds_to_save() const { return folder_ == nullptr ? 0 : folder_->seconds_to_save(); }
+  /// The rest of a pending checkpoint, one file of output, and the last checkpoint. Output that has
+  /// not been timed yet is about as large as a checkpoint.
+  double seconds_of_writing() const {
+    if (folder_ == nullptr) return 0;
+    const double each = folder_->seconds_to_save();
+    return (folder_->checkpoints().is_writing() ? 2 : 1) * each +
+           std::max(longest_output_seconds_, each);
+  }
 
   Stop write_due_output() {
     const auto span = phase("output");
@@ -123,8 +130,7 @@ class StepLoop {
     Stop stop = Stop::none;
     simulation_->write_due_output([&] {
       // run.stop_after waits for the output of its last step.
-      stop =
-          comm_->max(stops_.check(0, has_advanced_, longest_output_seconds_ + seconds_to_save()));
+      stop = comm_->max(stops_.check(0, has_advanced_, seconds_of_writing()));
       return stop != Stop::none;
     });
     longest_output_seconds_ =

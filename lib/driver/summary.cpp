@@ -35,7 +35,7 @@ std::string Summary::to_json() const {
 std::optional<EarlierSummary> parse_summary(std::string_view json) try {
   const Json summary = Json::parse(json);
   return EarlierSummary{summary.at("status").get<std::string>(),
-                        summary.at("settings").get<Record>()};
+                        summary.at("settings").get<Record>(), summary.contains("checkpoints")};
 } catch (const Json::exception&) {
   return std::nullopt;
 }

@@ -38,6 +38,7 @@ class Summary {
 struct EarlierSummary {
   std::string status;
   Record settings;
+  bool had_checkpoint = false;
 };
 
 /// Nothing if this is not a summary that sparsec wrote.

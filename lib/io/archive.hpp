@@ -30,6 +30,10 @@ class Archive {
 
   bool restoring() const { return reader_ != nullptr; }
 
+  /// For a rank that finds its state no longer finite: it must not replace a good checkpoint.
+  void spoil() { is_spoilt_ = true; }
+  bool is_spoilt() const { return is_spoilt_; }
+
   /// A number, enum or string that is the same on all ranks.
   template <class T>
   void value(const std::string& name, T& field) {
@@ -106,6 +110,7 @@ class Archive {
   Hdf5Contents* contents_ = nullptr;
   const Hdf5Reader* reader_ = nullptr;
   Saving saving_ = Saving::views;
+  bool is_spoilt_ = false;
 };
 
 }  // namespace sparsec

@@ -17,7 +17,7 @@ void refuse_newer_format(const Path& path, std::string_view seal) {
   // Nothing is known of a newer seal, so a damaged digit cannot be told from it.
   throw input_error(
       "{} has checkpoint format {}, and this sparsec reads up to {}; use a newer one. If none "
-      "wrote it, it is damaged: move it out of the folder",
+      "wrote it, it is damaged",
       path.string(), *version, checkpoint_format_version);
 }
 

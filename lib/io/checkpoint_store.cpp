@@ -42,7 +42,14 @@ NewestCheckpoint find_newest_checkpoint(const Communicator& comm, const Path& fo
   NewestCheckpoint newest;
   for (steps = comm.gather_lists<std::int64_t>(steps); !steps.empty(); steps.pop_back()) {
     const Path path = checkpoint_path(folder, steps.back());
-    newest.whole = open_checkpoint_if_whole(comm, path);
+    try {
+      newest.whole = open_checkpoint_if_whole(comm, path);
+    } catch (const Error& error) {
+      // The file may be good, and its fault one that passes, so the choice is the user's.
+      throw Error(error.code(), fmt::format("{}. Move it out of the folder only if the run should "
+                                            "go on without it",
+                                            error.what()));
+    }
     if (newest.whole) break;
     newest.damaged.push_back(path);
   }
@@ -79,7 +86,7 @@ void CheckpointStore::finish() {
 }
 
 void CheckpointStore::rescue() {
-  if (pending_ && comm_.all_arrive_soon()) finish();
+  if (pending_ && comm_.all_arrive_soon()) std::exchange(pending_, nullptr)->finish();
 }
 
 double CheckpointStore::seconds_pending() const {

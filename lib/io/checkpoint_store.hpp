@@ -47,7 +47,7 @@ class CheckpointStore {
   /// Gives the pending one its name, and removes those that are then too many.
   void finish();
 
-  /// For a rank that has failed: finishes the pending one if all the others have failed too.
+  /// For a rank that has failed: gives the pending one its name if all the others have failed too.
   void rescue();
 
   const Cost& cost() const { return cost_; }

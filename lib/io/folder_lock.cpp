@@ -62,26 +62,41 @@ Error unwritable(std::string_view action, const Path& folder, int cause) {
 
 FolderLock::FolderLock(const Path& folder, const std::string& job, std::chrono::milliseconds beat)
     : folder_(folder), path_(folder / lock_file_name), holder_(job + on_this_host()), beat_(beat) {
-  make_folder();
-  if (!failure_) acquire();
+  acquire();
   if (failure_) return;
-  show_life(0);
+  is_signed_ = show_life(0);
   heart_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock guard(mutex);
     std::condition_variable_any sleeper;
     const auto is_stopped = [&] { return stop.stop_requested(); };
     for (std::uint64_t beats = 1; !sleeper.wait_for(guard, stop, beat_, is_stopped); ++beats) {
-      show_life(beats);
+      if (is_held()) show_life(beats);
     }
   });
 }
 
 FolderLock::~FolderLock() {
   heart_ = {};
-  if (descriptor_ >= 0 && still_has_name(descriptor_, path_)) unlink(path_.c_str());
+  if (is_held()) unlink(path_.c_str());
   close_file();
   for (const Path& folder : made_) rmdir(folder.c_str());
+}
+
+void FolderLock::require_held() const {
+  if (failure_) throw Error(*failure_);
+  if (is_held()) return;
+  throw run_error("{} was removed or taken by another job, so this one writes no more to {}",
+                  path_.string(), folder_.string());
+}
+
+bool FolderLock::is_held() const {
+  if (failure_) return false;
+  const int named = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (named < 0) return errno != ENOENT;  // a passing fault is no reason to end a run
+  const std::string text = lock_text(named);
+  close(named);
+  return !is_signed_ || text.empty() || text.starts_with(holder_);
 }
 
 void FolderLock::make_folder() {
@@ -122,22 +137,30 @@ void FolderLock::acquire() {
 }
 
 bool FolderLock::open_file() {
+  make_folder();  // each time, since a holder that fails removes the folder that it made
+  if (failure_) return false;
   descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-  if (descriptor_ < 0) failure_ = unwritable("write to", folder_, errno);
-  return descriptor_ >= 0;
+  if (descriptor_ < 0) {
+    failure_ = unwritable("write to", folder_, errno);
+    return false;
+  }
+  // Whoever may write to the folder must be able to take over a file that a kill has left.
+  if (struct stat folder{}; stat(folder_.c_str(), &folder) == 0) {
+    fchmod(descriptor_, folder.st_mode & 0666U);
+  }
+  return true;
 }
 
 void FolderLock::close_file() {
   if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
 }
 
-void FolderLock::show_life(std::uint64_t beats) const {
+bool FolderLock::show_life(std::uint64_t beats) const {
   std::string text = fmt::format("{}beat {}\n", holder_, beats);
   text.resize(lock_text_bytes, ' ');
-  // On a full disk the kernel's lock has to do. Closing any descriptor makes NFS send the bytes.
-  if (pwrite(descriptor_, text.data(), text.size(), 0) > 0) {
-    close(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0));
-  }
+  if (pwrite(descriptor_, text.data(), text.size(), 0) != std::ssize(text)) return false;
+  close(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0));  // which makes NFS send the bytes
+  return true;
 }
 
 }  // namespace sparsec

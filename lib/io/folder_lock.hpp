@@ -30,17 +30,16 @@ class FolderLock {
   ~FolderLock();
 
   /// Throws if the folder could not be made or written to, which does not matter to a job that
-  /// finds its work done.
-  void require_held() const {
-    if (failure_) throw Error(*failure_);
-  }
+  /// finds its work done; or if the lock's file has since been removed or taken over.
+  void require_held() const;
+  bool is_held() const;
 
  private:
   void make_folder();
   void acquire();
   bool open_file();
   void close_file();
-  void show_life(std::uint64_t beats) const;
+  bool show_life(std::uint64_t beats) const;
 
   Path folder_;
   Path path_;
@@ -49,6 +48,7 @@ class FolderLock {
   std::vector<Path> made_;  ///< folders, the deepest first
   std::optional<Error> failure_;
   int descriptor_ = -1;
+  bool is_signed_ = false;  ///< the file names this job, which a full disk can prevent
   std::jthread heart_;
 };
 

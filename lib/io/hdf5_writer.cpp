@@ -150,11 +150,9 @@ Hdf5Write::Hdf5Write(const Communicator& comm, const Path& path, Hdf5Contents co
   }
   comm.on_root([&] { lay_out(partial_.path(), contents_, make_seal_ != nullptr, extents_); });
   for (Extent& extent : extents_) extent.offset = comm.gather(extent.offset).front();
-  comm.agree([&] {
-    file_.emplace(partial_.path());
-    writing_ = run_beside([this] { write_rows(); });
-    if (make_seal_) summing_ = run_beside([this] { sum_rows(); });
-  });
+  comm.agree([&] { file_.emplace(partial_.path()); });
+  writing_ = run_beside([this] { write_rows(); });
+  if (make_seal_) summing_ = run_beside([this] { sum_rows(); });
 }
 
 bool Hdf5Write::is_written() const {

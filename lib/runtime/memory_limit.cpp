@@ -12,11 +12,11 @@ namespace sparsec {
 namespace {
 
 /// In a container the mount may begin at the group itself, so folders on the way can be missing.
-void lower_to_limits(MemoryLimit& limit, const std::filesystem::path& mount,
-                     const std::filesystem::path& group, const char* file) {
+void add_limits(std::vector<MemoryLimit>& limits, const std::filesystem::path& mount,
+                const std::filesystem::path& group, const char* file) {
   for (auto level = group.relative_path();; level = level.parent_path()) {
-    if (double bytes = 0; std::ifstream(mount / level / file) >> bytes && bytes <= limit.bytes) {
-      limit = {bytes, mount / level};
+    if (double bytes = 0; std::ifstream(mount / level / file) >> bytes) {
+      limits.push_back({bytes, mount / level});
     }
     if (level.empty()) return;
   }
@@ -24,20 +24,20 @@ void lower_to_limits(MemoryLimit& limit, const std::filesystem::path& mount,
 
 }  // namespace
 
-MemoryLimit shared_memory_limit(const std::filesystem::path& root) {
-  MemoryLimit limit{static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                    static_cast<double>(sysconf(_SC_PAGESIZE))};
+std::vector<MemoryLimit> shared_memory_limits(const std::filesystem::path& root) {
+  std::vector<MemoryLimit> limits{
+      {static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE))}};
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string number, controllers, group; std::getline(groups, number, ':') &&
                                                std::getline(groups, controllers, ':') &&
                                                std::getline(groups, group);) {
     if (controllers.empty()) {
-      lower_to_limits(limit, root / "sys/fs/cgroup", group, "memory.max");
+      add_limits(limits, root / "sys/fs/cgroup", group, "memory.max");
     } else if (controllers.find("memory") != std::string::npos) {
-      lower_to_limits(limit, root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes");
+      add_limits(limits, root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes");
     }
   }
-  return limit;
+  return limits;
 }
 
 double own_memory_limit() {

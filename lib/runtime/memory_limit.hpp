@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace sparsec {
 
@@ -11,9 +12,9 @@ struct MemoryLimit {
   std::filesystem::path group;
 };
 
-/// The node's memory, or the lowest limit of this process's control group and those above it, in
+/// The node's memory, then the limits of this process's control group and of those above it, in
 /// cgroups of either version. `root` stands for "/".
-MemoryLimit shared_memory_limit(const std::filesystem::path& root = "/");
+std::vector<MemoryLimit> shared_memory_limits(const std::filesystem::path& root = "/");
 
 /// The lower of `ulimit -v` and `ulimit -d`, or infinity.
 double own_memory_limit();

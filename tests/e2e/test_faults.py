@@ -10,6 +10,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import scipy.io
+import scipy.sparse
 from support import (
     CLUSTER,
     CONFIGS,
@@ -179,3 +181,42 @@ def test_a_value_that_is_not_finite_leaves_the_last_good_checkpoint(ranks):
     assert checkpoint_steps("out") == [3]
     with h5py.File("out/checkpoint_3.hdf5") as file:
         np.testing.assert_array_equal(file["positions_and_masses"][:, 0], [-0.25, 0.25])
+
+
+def test_a_job_whose_folder_is_taken_away_writes_no_more():
+    with started(*run_args(CLUSTER, "out", ENDLESS)) as first:
+        wait_until(Path("out/snapshots.xdmf").exists)
+        first.send_signal(signal.SIGSTOP)
+        Path("out").rename("elsewhere")
+        run(CUBE, "out", {"run.stop_after": 5}, code=76)
+        before = contents("out")
+        first.send_signal(signal.SIGCONT)
+        assert first.wait(timeout=120) == 1
+    assert contents("out") == before
+
+
+def test_a_killed_run_whose_checkpoints_are_gone_does_not_start_over():
+    with started(*run_args(CLUSTER, "out", {**ENDLESS, "checkpoint.steps": 7})):
+        wait_until(lambda: max(checkpoint_steps("out"), default=0) > 7)
+    for path in Path("out").glob("checkpoint_*"):
+        path.unlink()
+    assert "its checkpoints are gone" in the_error(run(CLUSTER, "out", ENDLESS, code=2))
+
+
+@pytest.mark.parametrize(
+    ("diagonal", "below", "rhs", "code", "words"),
+    [(1, -1e10, 1, 3, "overflowed at iteration"), (1e-200, 1e-201, 1e200, 1, "at iteration")],
+    ids=["recurrence", "solution"],
+)
+def test_a_solve_that_overflows_keeps_only_finite_checkpoints(diagonal, below, rhs, code, words):
+    scipy.io.mmwrite("A.mtx", scipy.sparse.diags([diagonal, below], [0, -1], (40, 40)))
+    np.savetxt("b.txt", np.full(40, rhs))
+    Path("A.toml").write_text(
+        '[matrix]\nfile = "A.mtx"\nrhs = "b.txt"\n[checkpoint]\nsteps = 1\nkeep = 1\n'
+        '[solver]\nmethod = "bicgstab"\npreconditioner = "ilu0"\n'
+    )
+    first, again = (run("A.toml", "out", code=code).stderr.splitlines()[-1] for _ in range(2))
+    assert words in first and again == first
+    for path in Path("out").glob("checkpoint_*"):
+        with h5py.File(path) as file:
+            assert np.isfinite(file["x"]).all() and np.isfinite(file["best_x"]).all()

@@ -1,5 +1,6 @@
 #include "runtime/memory_limit.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "tests/support/temporary_folder.hpp"
@@ -13,7 +14,7 @@ double limit_among(const std::map<std::string, std::string>& files) {
     world().on_root([&] { create_directories((root.path() / name).parent_path()); });
     root.write(name, text);
   }
-  return shared_memory_limit(root.path()).bytes;
+  return std::ranges::min(shared_memory_limits(root.path()), {}, &MemoryLimit::bytes).bytes;
 }
 
 TEST(SharedMemoryLimit, IsTheLowestAboveASlurmTask) {

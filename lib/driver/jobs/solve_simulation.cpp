@@ -63,7 +63,7 @@ class SolveSimulation final : public Simulation {
     finished_ = true;
     condition_ = solver_.condition_estimate();
     if (!diagnostics.due(step())) diagnostics.add_row(step(), 0, {residual_});
-    const DenseRows<T> x = solver_.solution();
+    const DenseRows<T> x = solution();
     if (const auto& path = workplace_.solution_file) {
       const ScopedTimer timer(workplace_.seconds->output);
       write_vectors(*workplace_.comm, *path, vector_format_of(*path), x);
@@ -107,6 +107,10 @@ class SolveSimulation final : public Simulation {
   }
 
  private:
+  DenseRows<T> solution() try { return solver_.solution(); } catch (const Error& error) {
+    throw run_error("at iteration {}: {}", step(), error.what());
+  }
+
   Workplace workplace_;
   std::string rhs_;
   std::int64_t max_iterations_;

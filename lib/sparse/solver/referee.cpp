@@ -310,7 +310,10 @@ template <class T>
 void Referee<T>::fields(const VectorArchive<T>& saved, bool same_terms) {
   Archive& archive = saved.archive;
   if (!archive.restoring()) {
-    saved.rows("best_x", to_user(best_x_));
+    DenseRows<T> best = to_user(best_x_);
+    const auto is_finite = [](T value) { return std::isfinite(magnitude(value)); };
+    if (!std::ranges::all_of(best.values, is_finite)) archive.spoil();
+    saved.rows("best_x", std::move(best));
   } else if (same_terms) {
     best_x_ = from_user(saved.rows("best_x", {best_x_.count()}));
   } else {

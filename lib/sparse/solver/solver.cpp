@@ -330,24 +330,21 @@ void Solver<T>::fields(Archive& archive) {
   const VectorArchive<T> saved{archive, *queue_, order_};
   strategy_.fields(archive, goal());
   archive.value("iteration", iteration_);
-  // A resume can do nothing with a recurrence that is no longer finite, and starts from the best x.
-  const bool is_spoilt = !archive.restoring() && status() == SolverStatus::not_finite;
-  std::string saved_terms = attempt_ && !is_spoilt ? terms() : "none";
+  std::string saved_terms = attempt_ ? terms() : "none";
   archive.value("terms", saved_terms);
   const bool goes_on = saved_terms == terms();
+  if (!archive.restoring() && status() == SolverStatus::not_finite) archive.spoil();
 
   referee_.fields(saved, goes_on);
   if (archive.restoring()) {
     x_ = referee_.from_user(saved.rows("x", {x_.count()}));
     make_attempt();
-  } else if (is_spoilt) {
-    saved.rows("x", referee_.to_user(referee_.best_x()));
   } else {
     saved.rows("x", referee_.to_user(attempt_ ? attempt_->iterate() : x_));
   }
   if (attempt_ && goes_on) {
     attempt_->fields(saved);
-  } else if (attempt_ && archive.restoring()) {
+  } else if (attempt_) {
     attempt_->start();
   }
   if (archive.restoring()) fall_back();
