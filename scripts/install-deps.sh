@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the missing packages of the named groups: build, test, lint. With no apt or no rights to
-# use it, it takes those of build and test from conda-forge, and prints the CMake options for them.
+# Installs the missing packages of the named groups: build, test, lint, fuzz. With no apt or no rights
+# to use it, it takes those of build and test from conda-forge, and prints their CMake options.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -96,7 +96,7 @@ for group in "${groups[@]}"; do
       need libomp-19-dev false
       ;;
     *)
-      echo "usage: $0 [build] [test] [lint]" >&2
+      echo "usage: $0 [build] [test] [lint] [fuzz]" >&2
       exit 2
       ;;
   esac
