@@ -167,3 +167,20 @@ SETTINGS = [
 def test_an_absurd_setting_is_refused(problem, key, value, cause):
     assert cause in refusal(*run_args(problem, "out", {key: value}))
     assert not Path("out").exists()
+
+
+LARGE_BLOCKS = {"solver.preconditioner": "point-block-jacobi", "matrix.block_size": 1024}
+TOO_LARGE_FOR_THE_CAP = {
+    "particles": (CLUSTER, {"particles.count": 30_000_000}),
+    "grid": (CUBE, {"matrix.grid": [250] * 3}),
+    "basis": (CUBE, {"matrix.grid": [60] * 3, "solver.method": "gmres", "solver.restart": 4096}),
+    "blocks": (CUBE, {"matrix.grid": [64] * 3, **LARGE_BLOCKS}),
+}
+
+
+@pytest.mark.parametrize("name", TOO_LARGE_FOR_THE_CAP)
+def test_a_problem_that_only_the_cap_forbids_is_refused(name):
+    if is_sanitized():
+        pytest.skip("ASan cannot start under the cap")
+    problem, settings = TOO_LARGE_FOR_THE_CAP[name]
+    assert "of memory" in refusal(*run_args(problem, "out", settings))

@@ -30,6 +30,11 @@ MemoryNeed preconditioner_bytes(const Settings& settings, SystemSize size) {
   if (settings.is("solver.preconditioner", "ilu0")) {
     return size.nonzeros * MemoryNeed{14 + scalar, 14 + scalar, 2 + scalar};
   }
+  if (settings.is("solver.preconditioner", "point-block-jacobi")) {
+    const auto sides = settings.find<std::vector<std::int64_t>>("matrix.block_size");
+    const double side = sides ? static_cast<double>(sides->front()) : 1;
+    return size.rows * side * scalar * MemoryNeed{1, 1, 1};
+  }
   // Between Jacobi and the other two, any of which "auto" may come to.
   return (settings.is("solver.preconditioner", "auto") ? 0.6 : 0) * levels;
 }
