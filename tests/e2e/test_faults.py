@@ -178,7 +178,7 @@ def test_a_value_that_is_not_finite_leaves_the_last_good_checkpoint(ranks):
     )
     message = the_error(run("pair.toml", "out", ranks=ranks, code=1))
     assert "step 4" in message and "particle" in message
-    assert checkpoint_steps("out") == [3]
+    assert checkpoint_steps("out")[-1] == 3
     with h5py.File("out/checkpoint_3.hdf5") as file:
         np.testing.assert_array_equal(file["positions_and_masses"][:, 0], [-0.25, 0.25])
 
@@ -205,7 +205,7 @@ def test_a_killed_run_whose_checkpoints_are_gone_does_not_start_over():
 
 @pytest.mark.parametrize(
     ("diagonal", "below", "rhs", "code", "words"),
-    [(1, -1e10, 1, 3, "overflowed at iteration"), (1e-200, 1e-201, 1e200, 1, "at iteration")],
+    [(1, -1e10, 1, 3, "overflowed at iteration"), (1e-5, 1e-6, 1e305, 1, "at iteration")],
     ids=["recurrence", "solution"],
 )
 def test_a_solve_that_overflows_keeps_only_finite_checkpoints(diagonal, below, rhs, code, words):

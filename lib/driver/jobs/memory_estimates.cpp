@@ -53,7 +53,7 @@ MemoryNeed nbody_memory(const Settings& settings, double particles, int ranks) {
   }
   // A rank also holds what its neighbours send, and the shares are even by work, not by count.
   const double own = ranks == 1 ? particles : 1.35 * particles / ranks;
-  return program_memory + work_space(is_tree, own) + own * each;
+  return program_memory + work_space(is_tree, is_tree ? own : particles) + own * each;
 }
 
 double carried_vectors(const Settings& settings, SystemSize size) {
@@ -75,8 +75,10 @@ MemoryNeed solve_memory(const Settings& settings, SystemSize size, int ranks) {
   const double carried = carried_vectors(settings, size);
   const MemoryNeed vectors =
       size.rows * size.vectors * scalar * MemoryNeed{1.6 * carried + 6, 1.6 * carried + 1, carried};
-  const double share = ranks == 1 ? 1 : 1.2 / ranks;
-  return program_memory + share * (matrices + vectors + preconditioner_bytes(settings, size));
+  const MemoryNeed preconditioner = preconditioner_bytes(settings, size);
+  if (ranks == 1) return program_memory + matrices + vectors + preconditioner;
+  // A rank also holds rows of its neighbours, and most of all on the coarse levels.
+  return program_memory + 1.2 / ranks * (matrices + vectors) + 2.0 / ranks * preconditioner;
 }
 
 }  // namespace sparsec
