@@ -8,7 +8,7 @@ namespace sparsec {
 namespace {
 
 /// Where the input's content leaves it open, the format that is asked for decides.
-bool converts_particles(FileKind kind, const Conversion& conversion, Log& log) {
+bool converts_particles(FileKind kind, const FileConversion& conversion, Log& log) {
   if (kind == FileKind::checkpoint) {
     throw input_error("{} is a checkpoint, which is not converted; name a snapshot or a solution",
                       conversion.from.string());
@@ -28,7 +28,7 @@ bool converts_particles(FileKind kind, const Conversion& conversion, Log& log) {
 ExitCode convert_command(const Communicator& world, const ConvertFlags& flags) {
   use_own_cores(world);
   Log log = root_log(world);
-  const Conversion conversion{flags.from, flags.to, flags.format, flags.force};
+  const FileConversion conversion{flags.from, flags.to, flags.format, flags.force};
   if (converts_particles(kind_of_file(world, conversion.from), conversion, log)) {
     convert_particles(world, conversion, log);
   } else {

@@ -23,6 +23,11 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 "$tools/bin/ruff" format --check --quiet
 files '*.py' ':!tests/e2e' ':!tests/cluster' | xargs -0 "$tools/bin/mypy" --no-error-summary
 
+# Of two types with one name, the linker keeps one's members for both, and says nothing.
+twins=$(files 'lib/*.hpp' 'app/*.hpp' |
+  xargs -0 grep -hoP '^(struct|class) \K\w+(?=( final)? [{:])' | sort | uniq -d)
+[[ -z $twins ]] || fail "two headers define $twins" "Rename one."
+
 # Version 22 leaves the system's headers out of its search, which makes it about three times as fast.
 clang_tidy=$(command -v clang-tidy-22 || command -v clang-tidy-19)
 

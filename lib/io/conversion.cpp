@@ -11,14 +11,16 @@ namespace fs = std::filesystem;
 
 Path without_gz(const Path& path) { return ends_in_gz(path) ? path.stem() : path.filename(); }
 
-std::string Conversion::format_word() const {
+std::string FileConversion::format_word() const {
   return lower_case(format ? without_gz(*format).string()
                            : without_gz(to).extension().string().erase(0, 1));
 }
 
-bool Conversion::wants_gzip() const { return ends_in_gz(to) || ends_in_gz(format.value_or("")); }
+bool FileConversion::wants_gzip() const {
+  return ends_in_gz(to) || ends_in_gz(format.value_or(""));
+}
 
-Error unknown_output_format(const Conversion& conversion, std::string_view contents,
+Error unknown_output_format(const FileConversion& conversion, std::string_view contents,
                             std::string_view choices) {
   if (conversion.format) {
     return input_error("--to: {} is not one of {}, the formats for {}",
@@ -29,7 +31,7 @@ Error unknown_output_format(const Conversion& conversion, std::string_view conte
       conversion.to.string(), contents, choices);
 }
 
-void require_free(const Communicator& comm, const Conversion& conversion, const Path& path,
+void require_free(const Communicator& comm, const FileConversion& conversion, const Path& path,
                   std::span<const Path> further_inputs) {
   comm.on_root([&] {
     const auto is_replaced = [&](const Path& input) {

@@ -10,7 +10,7 @@
 
 namespace sparsec {
 
-struct Conversion {
+struct FileConversion {
   Path from;
   Path to;
   std::optional<std::string> format;  ///< in place of the one that the extension of `to` names
@@ -26,7 +26,7 @@ Path without_gz(const Path& path);
 
 /// Each of the formats has a `name` and `extensions`.
 template <class Formats>
-const auto* find_output_format(const Conversion& conversion, const Formats& formats) {
+const auto* find_output_format(const FileConversion& conversion, const Formats& formats) {
   const std::string word = conversion.format_word();
   const auto* found = std::ranges::find_if(formats, [&](const auto& format) {
     return word == format.name || std::ranges::count(format.extensions, word) > 0;
@@ -34,12 +34,12 @@ const auto* find_output_format(const Conversion& conversion, const Formats& form
   return found == formats.end() ? nullptr : found;
 }
 
-Error unknown_output_format(const Conversion& conversion, std::string_view contents,
+Error unknown_output_format(const FileConversion& conversion, std::string_view contents,
                             std::string_view choices);
 
 /// Refuses any other, and lists those that suit such `contents`.
 template <class Formats>
-const auto& output_format(const Conversion& conversion, const Formats& formats,
+const auto& output_format(const FileConversion& conversion, const Formats& formats,
                           std::string_view contents) {
   if (const auto* format = find_output_format(conversion, formats)) return *format;
   std::string choices;
@@ -51,7 +51,7 @@ const auto& output_format(const Conversion& conversion, const Formats& formats,
 }
 
 /// Refuses to write `path` over an input, over any other file unless forced, or where it cannot be.
-void require_free(const Communicator& comm, const Conversion& conversion, const Path& path,
+void require_free(const Communicator& comm, const FileConversion& conversion, const Path& path,
                   std::span<const Path> further_inputs = {});
 
 }  // namespace sparsec

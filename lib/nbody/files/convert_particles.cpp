@@ -35,7 +35,7 @@ constexpr auto particle_outputs = std::to_array<ParticleOutput>({
      .keeps_softening = false},
 });
 
-void report_losses(const Conversion& conversion, const ParticleOutput& format,
+void report_losses(const FileConversion& conversion, const ParticleOutput& format,
                    const ParticleFileFacts& facts, Log& log) {
   const std::string name = conversion.to.string();
   std::vector<std::string> lost;
@@ -67,11 +67,11 @@ void report_losses(const Conversion& conversion, const ParticleOutput& format,
 
 }  // namespace
 
-bool names_particle_format(const Conversion& conversion) {
+bool names_particle_format(const FileConversion& conversion) {
   return find_output_format(conversion, particle_outputs) != nullptr;
 }
 
-void convert_particles(const Communicator& comm, const Conversion& conversion, Log& log) {
+void convert_particles(const Communicator& comm, const FileConversion& conversion, Log& log) {
   const ParticleFileFacts facts = inspect_particle_file(comm, conversion.from);
   const ParticleOutput& format = output_format(conversion, particle_outputs, "particles");
   if (conversion.wants_gzip()) {

@@ -66,11 +66,11 @@ StoredRows read_as(const Communicator& comm, MatrixFile& file, Role part, bool d
 
 }  // namespace
 
-bool names_matrix_format(const Conversion& conversion) {
+bool names_matrix_format(const FileConversion& conversion) {
   return find_output_format(conversion, output_formats) != nullptr;
 }
 
-void convert_matrix(const Communicator& comm, const Conversion& conversion, Log& log) {
+void convert_matrix(const Communicator& comm, const FileConversion& conversion, Log& log) {
   const auto file = open_matrix_file(comm, conversion.from, Role::unknown, log);
   const OutputFormat& format = output_format(conversion, output_formats, "matrices and vectors");
   const Destination destination{conversion.to, conversion.wants_gzip()};
