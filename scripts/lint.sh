@@ -24,7 +24,7 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck --external-sources
 files '*.py' ':!tests/e2e' ':!tests/cluster' | xargs -0 "$tools/bin/mypy" --no-error-summary
 
 # Of two types with one name, the linker keeps one's members for both, and says nothing.
-twins=$(files 'lib/*.hpp' 'app/*.hpp' |
+twins=$(files 'lib/*.hpp' 'app/*.hpp' | xargs -0 grep -lZx 'namespace sparsec {' |
   xargs -0 grep -hoP '^(struct|class) \K\w+(?=( final)? [{:])' | sort | uniq -d)
 [[ -z $twins ]] || fail "two headers define $twins" "Rename one."
 
