@@ -78,7 +78,7 @@ MemoryNeed solve_memory(const Settings& settings, SystemSize size, int ranks) {
   const MemoryNeed preconditioner = preconditioner_bytes(settings, size);
   if (ranks == 1) return program_memory + matrices + vectors + preconditioner;
   // A rank also holds rows of its neighbours, and most of all on the coarse levels.
-  return program_memory + 1.2 / ranks * (matrices + vectors) + 2.0 / ranks * preconditioner;
+  return program_memory + 1.2 / ranks * (matrices + vectors) + 2.3 / ranks * preconditioner;
 }
 
 }  // namespace sparsec
