@@ -30,6 +30,7 @@ Resources::Resources(const Communicator& world) : topology_(Topology::of_this_no
 
   const std::vector<MemoryLimit> limits = shared_memory_limits();
   std::vector<std::size_t> groups;
+  groups.reserve(limits.size());
   for (const MemoryLimit& limit : limits) groups.push_back(hash_value(limit.group));
   groups = node.gather_lists<std::size_t>(groups);
   memory_share_ = memory_in_reach_ = own_memory_limit();

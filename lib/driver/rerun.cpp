@@ -91,6 +91,7 @@ Record settings_in(const Hdf5Reader& checkpoint) {
 
 Error none_is_whole(const Path& folder, const std::vector<Path>& damaged) {
   std::vector<std::string> names;
+  names.reserve(damaged.size());
   for (const Path& path : damaged) names.push_back(path.filename());
   return input_error(
       "{} has no checkpoint to go on from: {} {} damaged or cut short. Put back a good copy, or "

@@ -29,8 +29,9 @@ std::optional<std::int64_t> end_by_squeue(std::int64_t job) {
       "SLURM_TIME_FORMAT=%s timeout 10 squeue -h -t running -j {} -o '%A %e' 2>/dev/null", job);
   // NOLINTNEXTLINE(cert-env33-c, bugprone-command-processor): all that varies is a number
   const std::unique_ptr<std::FILE, ClosePipe> pipe(popen(command.c_str(), "re"));
+  if (!pipe) return std::nullopt;
   const std::string lead = fmt::format("{} ", job);
-  for (std::array<char, 128> text{}; pipe && std::fgets(text.data(), text.size(), pipe.get());) {
+  for (std::array<char, 128> text{}; std::fgets(text.data(), text.size(), pipe.get()) != nullptr;) {
     const std::string_view line = text.data();
     if (!line.starts_with(lead)) continue;
     return parse_integer(line.substr(lead.size(), line.find('\n') - lead.size()));

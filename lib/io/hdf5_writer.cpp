@@ -150,7 +150,7 @@ Hdf5Write::Hdf5Write(const Communicator& comm, const Path& path, Hdf5Contents co
   }
   comm.on_root([&] { lay_out(partial_.path(), contents_, make_seal_ != nullptr, extents_); });
   for (Extent& extent : extents_) extent.offset = comm.gather(extent.offset).front();
-  comm.agree([&] { file_.emplace(partial_.path()); });
+  comm.agree([&] { file_ = std::make_unique<OutputFile>(partial_.path()); });
   writing_ = run_beside([this] { write_rows(); });
   if (make_seal_) summing_ = run_beside([this] { sum_rows(); });
 }

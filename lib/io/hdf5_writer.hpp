@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <functional>
 #include <future>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -63,7 +63,7 @@ class Hdf5Write {
   MakeSeal make_seal_;
   std::vector<Extent> extents_;
   PartialFile partial_;
-  std::optional<OutputFile> file_;
+  std::unique_ptr<OutputFile> file_;
   std::atomic<bool> is_abandoned_ = false;
   std::atomic<double> written_at_ = HUGE_VAL;
   // These come last, so that their threads end before the rest is destroyed.
