@@ -102,9 +102,10 @@ void OutputFile::truncate(std::uint64_t length) {
 }
 
 void OutputFile::start_sync(std::uint64_t offset, std::size_t length) const {
-  // If this fails, `sync` does the work and reports.
-  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(length),
-                  SYNC_FILE_RANGE_WRITE);
+  // If these fail, `sync` does the work and reports. A flag that waits would take its error away.
+  const auto first = static_cast<off_t>(offset);
+  sync_file_range(descriptor_, first, static_cast<off_t>(length), SYNC_FILE_RANGE_WRITE);
+  posix_fadvise(descriptor_, first, static_cast<off_t>(length), POSIX_FADV_DONTNEED);
 }
 
 void OutputFile::sync() {

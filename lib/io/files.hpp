@@ -48,7 +48,8 @@ class OutputFile {
 
   void truncate(std::uint64_t length);
 
-  /// Sets these bytes on their way to the disk, so that `sync` has less to wait for.
+  /// Sets these bytes on their way to the disk, so that `sync` has less to wait for. Those
+  /// that have arrived leave the system's cache, whose pages are quicker to reuse than to get anew.
   void start_sync(std::uint64_t offset, std::size_t length) const;
 
   /// Returns once the data is on the disk.

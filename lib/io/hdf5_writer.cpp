@@ -168,7 +168,7 @@ void Hdf5Write::write_rows() {
     const std::uint64_t first = extents_[k].offset + extents_[k].first_own_row * shape.bytes;
     for (std::size_t at = 0; at < rows.size() && !is_abandoned_; at += write_bytes) {
       file_->write_at(first + at, piece_at(rows, at));
-      if (rows.size() > write_bytes) file_->start_sync(first + at, piece_at(rows, at).size());
+      if (rows.size() > write_bytes) file_->start_sync(first, at + piece_at(rows, at).size());
     }
   }
   if (!is_abandoned_) file_->sync();
