@@ -10,7 +10,7 @@ option(SPARSEC_FUZZ "Build the fuzzer of the readers, with Clang; see scripts/fu
 option(SPARSEC_UNITY "Compile the sources of a folder as one file" ON)
 option(SPARSEC_WERROR "Treat compiler warnings as errors" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -18,6 +18,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The layers go into the shared library too, which shows nothing but its own interface.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 include(cmake/Conda.cmake)
 include(cmake/Cuda.cmake)
