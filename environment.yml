@@ -28,3 +28,4 @@ dependencies:
   - pytest
   - h5py=*=nompi*
   - scipy
+  - matplotlib-base

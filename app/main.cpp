@@ -1,9 +1,9 @@
 #include <CLI/CLI.hpp>
 
 #include "app/commands.hpp"
+#include "app/version.hpp"
 #include "comm/session.hpp"
 #include "driver/stop_conditions.hpp"
-#include "driver/summary.hpp"
 
 namespace sparsec {
 namespace {
@@ -72,7 +72,7 @@ CLI::App* add_convert(CLI::App& app, ConvertFlags& flags) {
 ExitCode dispatch(const Communicator& world, int argc, char** argv) {
   CLI::App app("Gravitational N-body simulation and sparse linear solves, on CPUs and GPUs.",
                "sparsec");
-  app.set_version_flag("--version", fmt::format("sparsec {}", version()));
+  app.set_version_flag("--version", describe_build);
   app.require_subcommand(0, 1);
   RunFlags run_flags;
   SolveFlags solve_flags;

@@ -41,6 +41,7 @@ sparsec_portable_sources(sparsec_kernels
   krylov/gmres.cpp
   krylov/minres.cpp
   particles/external.cpp
+  particles/given.cpp
   particles/motion.cpp
   particles/substeps.cpp
   particles/tracers.cpp

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the missing packages of the named groups: build, test, lint, fuzz. With no apt or no rights
-# to use it, it takes those of build and test from conda-forge, and prints their CMake options.
+# Installs the missing packages of the named groups: build, plot, package, test, lint, fuzz. With no apt
+# or no rights to use it, it takes those of the first four from conda-forge, and prints CMake options.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -68,15 +68,27 @@ for group in "${groups[@]}"; do
       want libmetis-dev has_header metis.h
       want opencl-c-headers has_header CL/cl.h
       ;;
+    plot)
+      for module in h5py matplotlib; do need "python3-$module" has_module h5py matplotlib; done
+      ;;
+    package)
+      if has_program dpkg; then
+        need dpkg-dev has_program dpkg-shlibdeps
+        need file has_program file
+      fi
+      ;;
     test)
       need libgtest-dev has_header gtest/gtest.h
       need libgmock-dev has_header gmock/gmock.h
       need libbenchmark-dev has_header benchmark/benchmark.h
-      for module in pytest h5py scipy; do need "python3-$module" has_module pytest h5py scipy; done
+      modules=(pytest h5py scipy matplotlib)
+      for module in "${modules[@]}"; do need "python3-$module" has_module "${modules[@]}"; done
       want pocl-opencl-icd has_opencl_driver
       ;;
     lint)
       need git has_program git
+      need dpkg-dev has_program dpkg-shlibdeps
+      need file has_program file
       need ccache has_program ccache
       need clang-format-19 has_program clang-format-19
       tidy=clang-tidy-19
@@ -96,7 +108,7 @@ for group in "${groups[@]}"; do
       need libomp-19-dev false
       ;;
     *)
-      echo "usage: $0 [build] [test] [lint] [fuzz]" >&2
+      echo "usage: $0 [build] [plot] [package] [test] [lint] [fuzz]" >&2
       exit 2
       ;;
   esac
@@ -110,7 +122,7 @@ give_up() {
 }
 
 # The other groups are for developers, and come from apt alone.
-conda_serves() { [[ ${groups[*]} =~ ^((build|test) ?)+$ ]]; }
+conda_serves() { [[ ${groups[*]} =~ ^((build|plot|package|test) ?)+$ ]]; }
 
 # has_environment PATTERN
 has_environment() { (cd "$conda_folder" && compgen -G "$1-*/complete") &>/dev/null; }
@@ -129,12 +141,13 @@ use_conda() {
   for package in "${missing[@]}"; do
     case $package in
       python3-*) python=true ;;
-      pkgconf) ;; # the build can do without
+      pkgconf | dpkg-dev | file) ;; # the build can do without
       *) libraries=true ;;
     esac
   done
   if $libraries || has_environment libraries; then environments+=(tools libraries); fi
   if $python; then environments+=(python); fi
+  ((${#environments[@]} > 0)) || exit 0
   exec "$root/scripts/conda-deps.sh" "${environments[@]}"
 }
 

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 
 file(GLOB unit_files CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(sparsec_tests support/main.cpp ${unit_files})
-target_link_libraries(sparsec_tests PRIVATE sparsec_driver sparsec_fuzz_targets GTest::gmock hwy::hwy)
+target_link_libraries(sparsec_tests PRIVATE
+  sparsec::sparsec sparsec_driver sparsec_fuzz_targets GTest::gmock hwy::hwy)
 sparsec_unite(sparsec_tests)
 # The tests' own code takes far longer to optimise than to run.
 target_compile_options(sparsec_tests PRIVATE -O1)
@@ -57,7 +58,7 @@ endforeach()
 
 # The first python3 on the path may be one that lacks the system's modules.
 function(has_test_modules result python)
-  execute_process(COMMAND "${python}" -c "import h5py, pytest, scipy"
+  execute_process(COMMAND "${python}" -c "import h5py, matplotlib, pytest, scipy"
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)

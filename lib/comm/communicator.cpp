@@ -29,6 +29,14 @@ bool& has_abandoned_messages() {
   return has;
 }
 
+bool mpi_is_running() {
+  int has_begun = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_begun);
+  MPI_Finalized(&has_ended);
+  return has_begun != 0 && has_ended == 0;
+}
+
 Communicator::Communicator(MPI_Comm parent) : Communicator(Adopt{}, duplicate(parent)) {}
 
 Communicator::Communicator(Adopt /*tag*/, MPI_Comm owned) : handle_(owned) {
@@ -36,7 +44,10 @@ Communicator::Communicator(Adopt /*tag*/, MPI_Comm owned) : handle_(owned) {
   MPI_Comm_size(handle_, &size_);
 }
 
-Communicator::~Communicator() { MPI_Comm_free(&handle_); }
+Communicator::~Communicator() {
+  // A solver of the library may well live until the end of its caller's main.
+  if (mpi_is_running()) MPI_Comm_free(&handle_);
+}
 
 Communicator Communicator::node() const {
   MPI_Comm shared = MPI_COMM_NULL;

@@ -21,6 +21,9 @@ namespace sparsec {
 /// give MPI no further chance to move them. Like MPI's own state, it is one for the whole process.
 bool& has_abandoned_messages();
 
+/// Whether MPI has been initialised, and not yet finalised.
+bool mpi_is_running();
+
 /// A group of ranks. All of them must make each call below, in the same order.
 class Communicator {
  public:

@@ -33,12 +33,13 @@ Resources::Resources(const Communicator& world) : topology_(Topology::of_this_no
   groups.reserve(limits.size());
   for (const MemoryLimit& limit : limits) groups.push_back(hash_value(limit.group));
   groups = node.gather_lists<std::size_t>(groups);
-  memory_share_ = memory_in_reach_ = own_memory_limit();
+  double in_reach = memory_share_ = own_memory_limit();
   for (const auto& [bytes, group] : limits) {
     const auto sharers = std::ranges::count(groups, hash_value(group));
     memory_share_ = std::min(memory_share_, bytes / static_cast<double>(sharers));
-    memory_in_reach_ = std::min(memory_in_reach_, bytes);
+    in_reach = std::min(in_reach, bytes);
   }
+  root_memory_ = world.max(world.is_root() ? in_reach : 0);
 }
 
 std::size_t Resources::cores_given() const {

@@ -9,6 +9,8 @@
 
 namespace sparsec {
 
+constexpr int most_threads = 4096;
+
 /// This rank's part of its node. All ranks make theirs together.
 class Resources {
  public:
@@ -24,8 +26,8 @@ class Resources {
   /// The memory of the node or of the job, divided by the ranks that share it.
   double memory_share() const { return memory_share_; }
 
-  /// What this rank could take if the others took none.
-  double memory_in_reach() const { return memory_in_reach_; }
+  /// What the root, which gathers where a step must, could take if the others took none.
+  double root_memory() const { return root_memory_; }
 
   /// One per core, or fewer if OMP_NUM_THREADS says so.
   int default_threads() const;
@@ -42,7 +44,7 @@ class Resources {
   std::size_t node_rank_ = 0;
   std::size_t cores_present_ = 0;
   double memory_share_ = 0;
-  double memory_in_reach_ = 0;
+  double root_memory_ = 0;
 };
 
 }  // namespace sparsec

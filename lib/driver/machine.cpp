@@ -14,9 +14,10 @@ namespace sparsec {
 namespace {
 
 int thread_count(const Settings& settings, const Resources& resources) {
-  constexpr std::int64_t most = 4096;
   const auto asked = settings.get<std::int64_t>("run.threads");
-  if (asked > most) throw settings.error("run.threads", "run.threads must be at most {}", most);
+  if (asked > most_threads) {
+    throw settings.error("run.threads", "run.threads must be at most {}", most_threads);
+  }
   return asked == 0 ? resources.default_threads() : static_cast<int>(asked);
 }
 
@@ -128,10 +129,6 @@ void Machine::write_trace(const Path& path) {
     log_->note("the trace has the start and the end of the run, and leaves out {} between them",
                counted(left_out, "span"));
   }
-}
-
-double Machine::root_memory() const {
-  return comm_->max(comm_->is_root() ? resources_.memory_in_reach() : 0);
 }
 
 double Machine::gpu_memory() const {

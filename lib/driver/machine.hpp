@@ -26,8 +26,7 @@ class Machine {
 
   Queue& queue() { return *queue_; }
 
-  /// What the root rank can have, which gathers where a step must.
-  double root_memory() const;
+  double root_memory() const { return resources_.root_memory(); }
 
   /// Refuses a problem that needs more per rank than there is. `key` is what made it so large.
   void require_memory(const MemoryNeed& need, std::string_view key) const;

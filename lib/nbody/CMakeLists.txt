@@ -3,6 +3,7 @@ sparsec_layer(nbody
     conservation.cpp
     fault.cpp
     gravity/awake_pairs.cpp
+    gravity/choice.cpp
     gravity/direct_gravity.cpp
     gravity/force_error.cpp
     gravity/tree_gravity.cpp
@@ -12,6 +13,7 @@ sparsec_layer(nbody
     integrators/integrator.cpp
     integrators/shared_steps.cpp
     integrators/stall.cpp
+    migration.cpp
     particles.cpp
     placing.cpp
     tree/curve_order.cpp

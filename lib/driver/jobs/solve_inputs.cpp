@@ -13,9 +13,6 @@
 namespace sparsec {
 namespace {
 
-/// Below this many nonzeros, a whole solve on the CPU takes about as long as starting a GPU.
-constexpr GlobalIndex tiny_nonzeros = 500000;
-
 GlobalIndex whole(double count) { return std::llround(std::min(count, 9e18)); }
 
 template <class T>
@@ -197,7 +194,7 @@ RowOrder place_system(const Workplace& workplace, PreparedSystem<T>& prepared) {
 
 SolverOptions solver_options_for(const Workplace& workplace) {
   SolverOptions options = solver_options_of(*workplace.settings);
-  options.direct_memory = 0.7 * workplace.machine->root_memory();
+  options.direct_memory = direct_memory_share * workplace.machine->root_memory();
   return options;
 }
 

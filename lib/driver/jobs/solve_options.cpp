@@ -106,8 +106,7 @@ void complete_matrix_settings(Settings& settings, std::vector<Key::Scope> scopes
   complete_amg(settings);
   check_coordinates(settings);
   check_solver(settings);
-  settings.resolve_if_absent("solver.rtol",
-                             settings.is("matrix.precision", "single") ? 1e-5 : 1e-8);
+  settings.resolve_if_absent("solver.rtol", usual_rtol(settings.is("matrix.precision", "single")));
 }
 
 }  // namespace

@@ -33,6 +33,9 @@ class TreeGravity final : public Gravity {
   bool holds_fields() const override { return course_.tuning.is_settled(); }
   void fields(Archive& archive, Particles& particles) override;
 
+  /// Sets rough fields for particles that have none, which `accelerate` needs after its first call.
+  void estimate(Particles& particles) { evaluate(particles, course_.tuning.rough_settings()); }
+
   const Report& report() const { return report_; }
 
  private:

@@ -3,48 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
-#include "comm/courier.hpp"
-#include "comm/exchange.hpp"
 #include "kernels/tree/keys.hpp"
-#include "runtime/keyed_order.hpp"
-#include "runtime/records.hpp"
+#include "nbody/migration.hpp"
 
 namespace sparsec {
 namespace {
 
 /// A cut is placed to within about one sample, but every rank sorts every rank's samples.
 std::size_t samples_per_rank(int ranks) { return std::clamp(65536 / ranks, 64, 512); }
-
-/// Particles on their way between ranks. They travel as rows, so that those of a rank are one
-/// message.
-struct Travellers {
-  using Row = std::array<std::byte, ParticleArrays::bytes_each>;
-
-  explicit Travellers(std::size_t count) : arrays(count), rows(count) {}
-
-  ParticleArrays arrays;
-  Buffer<Row> rows;
-  Records layouts{rows, arrays.ids, arrays.labels, arrays.bodies, arrays.velocities, arrays.fields};
-};
-
-/// Moves the particles at the end of `order` to their owners. Returns how many left.
-std::size_t migrate(const Communicator& comm, Queue& queue, Particles& particles,
-                    const Buffer<LocalIndex>& order, std::span<const LocalIndex> out_starts) {
-  const std::vector<LocalIndex> in_starts = exchange_starts(comm, out_starts);
-  if (out_starts.back() == 0 && in_starts.back() == 0) return 0;
-
-  const auto fates = queue.split(read(order), {order.size() - out_starts.back()});
-  Travellers leaving(out_starts.back());
-  Travellers arriving(in_starts.back());
-  leaving.arrays.pick(queue, particles, fates[1]);
-
-  Courier courier(comm, queue, Channel::exchange);
-  courier.receive(arriving.rows, portions_from(in_starts));
-  courier.send(leaving.rows, portions_from(out_starts));
-  courier.finish_during([&] { particles.rearrange(queue, fates[0], arriving.rows.size()); });
-  particles.put_last(queue, arriving.arrays);
-  return leaving.rows.size();
-}
 
 }  // namespace
 
@@ -61,13 +27,7 @@ std::size_t Domain::settle(const Communicator& comm, Queue& queue, Particles& pa
                write(by_owner.keys), write(by_owner.order));
   queue.submit(kernels::FindOwners{grid, static_cast<LocalIndex>(comm.rank())}, read(cuts),
                read(particles.bodies), read_write(by_owner.keys));
-  const Buffer<LocalIndex> groups = by_owner.sort_into_groups(queue, 1 + comm.size());
-  const LocalIndex staying = queue.fetch(groups)[1];
-  std::vector<LocalIndex> out_starts;
-  for (const LocalIndex start : queue.fetch(groups).subspan(1)) {
-    out_starts.push_back(start - staying);
-  }
-  return migrate(comm, queue, particles, by_owner.order, out_starts) * ParticleArrays::bytes_each;
+  return migrate(comm, queue, particles, by_owner) * ParticleArrays::bytes_each;
 }
 
 double Domain::note_work(std::span<const double> by_rank, bool ends_step) {

@@ -8,6 +8,9 @@
 namespace sparsec {
 
 struct TreeGoal {
+  static constexpr double finest = 1e-6;
+  static constexpr double coarsest = 1e-2;
+
   double accuracy = 1e-3;  ///< which the 99th percentile of the error is to stay below
   std::optional<Precision> precision;
 };

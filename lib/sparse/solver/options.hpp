@@ -9,6 +9,20 @@
 
 namespace sparsec {
 
+/// Below this many nonzeros, a whole solve on the CPU takes about as long as starting a GPU.
+constexpr GlobalIndex tiny_nonzeros = 500000;
+
+/// Of the root's memory, what an LU factorisation may take.
+constexpr double direct_memory_share = 0.7;
+
+constexpr double usual_rtol(bool in_single_precision) { return in_single_precision ? 1e-5 : 1e-8; }
+
+/// Beyond so many iterations with the preconditioner of a nearby matrix, which needed at most
+/// `iterations`, a new one is the cheaper.
+constexpr std::int64_t patience_with_old_preconditioner(std::int64_t iterations) {
+  return 200 + 4 * iterations;
+}
+
 struct Tolerance {
   double relative = 1e-8;
   double absolute = 0;

@@ -1,0 +1,219 @@
+#include "sparsec/linear_solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "api/given_matrix.hpp"
+#include "api/workshop.hpp"
+#include "sparse/files/near_nullspace.hpp"
+#include "sparse/solver/solver.hpp"
+
+namespace sparsec {
+namespace {
+
+constexpr int largest_block = 6;
+
+void check_options(const LinearSolverOptions& options) {
+  using Names = std::vector<std::string_view>;
+  require_one_of("method", options.method,
+                 Names{"auto", "cg", "minres", "bicgstab", "gmres", "direct"});
+  require_one_of("preconditioner", options.preconditioner,
+                 Names{"auto", "none", "jacobi", "point-block-jacobi", "ilu0", "amg"});
+  require_that(options.method != "direct" || options.preconditioner == "auto" ||
+                   options.preconditioner == "none",
+               "a direct solve takes no preconditioner");
+  require_that(options.rtol.value_or(0) >= 0 && options.atol >= 0,
+               "rtol and atol must be 0 or more");
+  require_that(options.max_iterations >= 0, "max_iterations must be 0 or more");
+  require_that(options.restart >= 1 && options.restart <= 4096, "restart must be from 1 to 4096");
+  require_that(options.block_size >= 0 && options.block_size <= largest_block,
+               "block_size must be from 0 to 6");
+}
+
+}  // namespace
+
+template <class T>
+class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
+  using Scalar = std::conditional_t<std::is_floating_point_v<T>, T, Complex>;
+
+ public:
+  template <class Index>
+  State(MPI_Comm parent, std::span<const Index> row_starts, std::span<const Index> columns,
+        std::span<const T> values, const LinearSolverOptions& given)
+      : workshop_(parent, given.context), pattern_(comm(), row_starts, columns) {
+    const Workshop::Threads threads(workshop_);
+    comm().agree([&] { check_options(given); });
+    MatrixRows<Scalar> matrix = matrix_with(values);
+    const auto block = static_cast<unsigned>(block_size(matrix, given.block_size));
+    options_ = {
+        .choice = {given.method, given.preconditioner},
+        .tolerance = {given.rtol.value_or(usual_rtol(std::is_same_v<T, float>)), given.atol},
+        .max_iterations = given.max_iterations,
+        .restart = given.restart,
+        .format = {.block = {block, block}},
+        .direct_memory = direct_memory_share * workshop_.root_memory()};
+    take_coordinates(given, matrix.partition);
+    workshop_.open_queue(comm().sum(std::ssize(matrix.columns)) < tiny_nonzeros);
+    set_up(std::move(matrix));
+  }
+
+  SolveReport solve(std::span<const T> b, std::span<T> x) {
+    const Workshop::Threads threads(workshop_);
+    if (!solver_) throw input_error("the last update_values failed; give values that do not");
+    workshop_.require_length("b", b.size(), pattern_.rows());
+    workshop_.require_length("x", x.size(), pattern_.rows());
+    workshop_.take(std::as_bytes(b), b_.buffer());
+    workshop_.take(std::as_bytes(x), x_.buffer());
+    if (!is_sound(b_)) throw input_error("b has an element that is not finite");
+    if (!is_sound(x_)) clear(workshop_.queue(), x_);
+
+    SolveReport report = attempt(nearby_ ? nearby_->solver.get() : solver_.get());
+    if (!report.converged && nearby_) {
+      workshop_.log().info("the old preconditioner does not suit the new values; making another");
+      set_up(std::move(nearby_->matrix));
+      const std::int64_t spent = report.iterations;
+      report = attempt(solver_.get());
+      report.iterations += spent;
+    }
+    if (!nearby_) most_iterations_ = std::max(most_iterations_, report.iterations);
+    workshop_.give(x_.buffer(), std::as_writable_bytes(x));
+    return report;
+  }
+
+  void update_values(std::span<const T> values, Preconditioning preconditioning) {
+    const Workshop::Threads threads(workshop_);
+    MatrixRows<Scalar> matrix = matrix_with(values);
+    if (preconditioning == Preconditioning::rebuild || !solver_) {
+      set_up(std::move(matrix));
+      return;
+    }
+    nearby_.reset();
+    auto solver = solver_->for_nearby_matrix(matrix, workshop_.log(),
+                                             patience_with_old_preconditioner(most_iterations_));
+    nearby_ = {std::move(matrix), std::move(solver)};
+  }
+
+ private:
+  /// The present values, while their solver borrows the preconditioner of older ones.
+  struct Nearby {
+    MatrixRows<Scalar> matrix;
+    std::unique_ptr<Solver<Scalar>> solver;
+  };
+
+  const Communicator& comm() const { return workshop_.comm(); }
+
+  bool is_sound(const Vectors<Scalar>& vector) {
+    return std::isfinite(norms(comm(), workshop_.queue(), vector)[0]);
+  }
+
+  MatrixRows<Scalar> matrix_with(std::span<const T> values) const {
+    workshop_.require_length("values", values.size(), pattern_.entries());
+    return pattern_.with_values(host_array_of<Scalar>(values));
+  }
+
+  /// Rows stay on their ranks, so no block may cross from one to the next.
+  int block_size(const MatrixRows<Scalar>& matrix, int given) const {
+    const int side = given > 0 ? given : find_block_size(comm(), matrix);
+    if (!comm().any(matrix.size() % side != 0)) return side;
+    if (given > 0) throw input_error("block_size is {}, and must divide each rank's rows", given);
+    return 1;
+  }
+
+  void take_coordinates(const LinearSolverOptions& given, const Partition& rows) {
+    if (!comm().any(!given.coordinates.empty())) return;
+    if (given.block_size != 2 && given.block_size != 3) {
+      throw input_error("coordinates need a block_size of 2 or 3");
+    }
+    workshop_.require_length("coordinates", given.coordinates.size(), pattern_.rows());
+    const auto numbers = host_array_of<double>(given.coordinates);
+    if (comm().any(!std::ranges::all_of(numbers, is_finite<double>))) {
+      throw input_error("a coordinate is not finite");
+    }
+    const Mesh mesh{"coordinates",
+                    {static_cast<std::size_t>(given.block_size), {numbers.begin(), numbers.end()}},
+                    given.block_size};
+    near_nullspace_ = near_nullspace_of(comm(), mesh, rows, workshop_.log());
+  }
+
+  void set_up(MatrixRows<Scalar> matrix) {
+    const MatrixFacts facts = examine(comm(), matrix);
+    const std::string& name = options_.choice.preconditioner;
+    if (facts.zero_diagonal && (name == "jacobi" || name == "amg")) {
+      throw input_error("{} divides by the diagonal, which is zero in row {}, counted from 0", name,
+                        *facts.zero_diagonal);
+    }
+    nearby_.reset();
+    solver_.reset();
+    most_iterations_ = 0;
+    const DenseRows<Scalar> zeros{1, std::vector<Scalar>(matrix.size())};
+    const RowOrder order(matrix.first_row, matrix.size());
+    auto solver = std::make_unique<Solver<Scalar>>(
+        comm(), workshop_.queue(), workshop_.log(),
+        LinearSystem<Scalar>{std::move(matrix), zeros, zeros, near_nullspace_}, facts, order,
+        options_);
+    solver->start();
+    solver_ = std::move(solver);
+  }
+
+  /// Leaves the best iterate in x_.
+  SolveReport attempt(Solver<Scalar>* solver) {
+    const bool converged = solver->solve(b_, x_);
+    if (!converged) solver->referee().copy_solution(x_);
+    const auto& [method, preconditioner] = solver->strategy().current();
+    return {converged,
+            solver->iteration(),
+            solver->referee().worst().plain,
+            solver->referee().worst().scaled,
+            method,
+            preconditioner,
+            name_of(workshop_.queue().worker()),
+            converged ? "" : solver->failure()};
+  }
+
+  Workshop workshop_;
+  GivenPattern pattern_;
+  SolverOptions options_;
+  std::optional<DenseRows<double>> near_nullspace_;
+  Vectors<Scalar> b_{pattern_.rows(), 1};
+  Vectors<Scalar> x_{pattern_.rows(), 1};
+  std::unique_ptr<Solver<Scalar>> solver_;
+  std::int64_t most_iterations_ = 0;  ///< of one of its solves
+  std::optional<Nearby> nearby_;
+};
+
+template <class T>
+LinearSolver<T>::LinearSolver(MPI_Comm comm, std::span<const std::int64_t> row_starts,
+                              std::span<const std::int64_t> columns, std::span<const T> values,
+                              const LinearSolverOptions& options)
+    : state_(for_caller(
+          [&] { return std::make_unique<State>(comm, row_starts, columns, values, options); })) {}
+
+template <class T>
+LinearSolver<T>::LinearSolver(MPI_Comm comm, std::span<const std::int32_t> row_starts,
+                              std::span<const std::int32_t> columns, std::span<const T> values,
+                              const LinearSolverOptions& options)
+    : state_(for_caller(
+          [&] { return std::make_unique<State>(comm, row_starts, columns, values, options); })) {}
+
+template <class T>
+LinearSolver<T>::LinearSolver(LinearSolver&& other) noexcept = default;
+template <class T>
+LinearSolver<T>& LinearSolver<T>::operator=(LinearSolver&& other) noexcept = default;
+template <class T>
+LinearSolver<T>::~LinearSolver() = default;
+
+template <class T>
+SolveReport LinearSolver<T>::solve(std::span<const T> b, std::span<T> x) {
+  return for_caller([&] { return state_->solve(b, x); });
+}
+
+template <class T>
+void LinearSolver<T>::update_values(std::span<const T> values, Preconditioning preconditioning) {
+  for_caller([&] { state_->update_values(values, preconditioning); });
+}
+
+template class LinearSolver<float>;
+template class LinearSolver<double>;
+template class LinearSolver<std::complex<double>>;
+
+}  // namespace sparsec

@@ -1,0 +1,96 @@
+#include "api/workshop.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "comm/cuda_aware.hpp"
+#include "core/text.hpp"
+#include "runtime/host_program.hpp"
+
+namespace sparsec {
+namespace {
+
+MPI_Comm usable(MPI_Comm comm) {
+  if (!mpi_is_running()) {
+    throw input_error("sparsec needs a running MPI; call MPI_Init_thread before making a solver");
+  }
+  if (comm == MPI_COMM_NULL) throw input_error("the communicator is MPI_COMM_NULL");
+  return comm;
+}
+
+Log log_of(const Communicator& comm, std::FILE* stream) {
+  return comm.is_root() && stream != nullptr ? Log(stream, stream) : Log();
+}
+
+}  // namespace
+
+void require_one_of(std::string_view option, std::string_view value,
+                    std::span<const std::string_view> choices) {
+  if (std::ranges::count(choices, value) > 0) return;
+  throw input_error("{} is {}, but must be one of {}", option, in_quotes(value),
+                    fmt::join(choices, ", "));
+}
+
+Workshop::Workshop(MPI_Comm comm, Context context)
+    : comm_(usable(comm)),
+      context_(std::move(context)),
+      resources_(comm_),
+      log_(log_of(comm_, context_.log)),
+      threads_(context_.threads == 0 ? resources_.default_threads() : context_.threads) {
+  comm_.agree([&] {
+    require_one_of("device", context_.device,
+                   std::to_array<std::string_view>({"auto", "cpu", "cuda"}));
+    if (threads_ < 1 || threads_ > most_threads) {
+      throw input_error("threads is {}, but must be from 0 to {}", threads_, most_threads);
+    }
+  });
+}
+
+Queue& Workshop::open_queue(bool problem_is_tiny) {
+  if (!queue_) {
+    queue_ = std::make_unique<Queue>(threads_, open_device(problem_is_tiny), comm_.profile());
+    const bool is_direct = queue_->has_device() && !comm_.any(!mpi_is_cuda_aware());
+    queue_->options.message_memory = is_direct ? Memory::device : Memory::host;
+    log_.info("running on {}: {} with {} each", name_of(queue_->worker()),
+              counted(comm_.size(), "rank"), counted(threads_, "thread"));
+  }
+  return *queue_;
+}
+
+std::shared_ptr<Device> Workshop::open_device(bool problem_is_tiny) const {
+  const bool automatic = context_.device == "auto";
+  if (context_.device == "cpu" || (automatic && problem_is_tiny)) return nullptr;
+  const std::optional<std::size_t> current = current_gpu();
+  const GpuSurvey survey = survey_gpus();
+  if (automatic && comm_.any(survey.gpus.empty())) return nullptr;
+
+  std::shared_ptr<Device> device;
+  comm_.agree([&] {
+    if (survey.gpus.empty()) {
+      throw input_error("device is \"cuda\", but there is no usable GPU on {}: {}",
+                        resources_.host(), survey.problem);
+    }
+    device = open_gpu(current ? *current : resources_.choose_gpu(survey.gpus));
+  });
+  return device;
+}
+
+void Workshop::require_length(std::string_view name, std::size_t length, std::size_t needed) const {
+  comm_.agree([&] {
+    if (length == needed) return;
+    throw input_error("on rank {}, {} has {}, but needs {}", comm_.rank(), name,
+                      counted(static_cast<std::int64_t>(length), "element"), needed);
+  });
+}
+
+void Workshop::take_bytes(std::span<const std::byte> array, Access buffer) {
+  copy_across_memories(array, queue_->hand_over(buffer, task_memory()).data());
+}
+
+void Workshop::give_bytes(Access buffer, std::span<std::byte> array) {
+  copy_across_memories(queue_->hand_over(buffer, task_memory()), array.data());
+}
+
+}  // namespace sparsec
