@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "io/text_file.hpp"
 #include "nbody/files/convert_particles.hpp"
 #include "nbody/files/piece.hpp"
 #include "tests/fuzz/hdf5_recipe.hpp"

@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "nbody/files/table_layout.hpp"
+#include "core/log.hpp"
+#include "io/files.hpp"
+#include "nbody/files/table_columns.hpp"
 #include "nbody/particles.hpp"
 #include "nbody/units.hpp"
 

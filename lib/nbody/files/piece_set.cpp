@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/room.hpp"
 #include "nbody/files/particle_ids.hpp"
+#include "nbody/files/tipsy_ids.hpp"
 
 namespace sparsec {
 namespace {
@@ -177,7 +178,7 @@ std::vector<Particle> PieceSet::read(Log& log) const {
 
   StoredIds ids = usable ? StoredIds::whole_numbers : StoredIds::unusable;
   if (!header_.has_ids) ids = StoredIds::none;
-  if (!header_.id_file.empty()) ids = read_id_file(*comm_, header_.id_file, particles);
+  if (!header_.id_file.empty()) ids = read_tipsy_ids(*comm_, header_.id_file, particles);
   return sort_or_number(*comm_, std::move(particles), ids, name_, log);
 }
 

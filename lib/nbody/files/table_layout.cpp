@@ -10,10 +10,6 @@
 namespace sparsec {
 namespace {
 
-bool has(std::span<const Column> columns, Column column) {
-  return std::ranges::find(columns, column) != columns.end();
-}
-
 bool is_known(Column column) { return column != Column::ignored; }
 
 /// "type" is too common a word to show that a comment lists columns.
@@ -115,7 +111,8 @@ Preamble read_preamble(const TextFile& file) {
       preamble.first_row = line;
       break;
     }
-    if (Header named(*line); has(named.columns, Column::x) && has(named.columns, Column::y)) {
+    if (Header named(*line);
+        has_column(named.columns, Column::x) && has_column(named.columns, Column::y)) {
       preamble.header = std::move(named);
     } else {
       preamble.titles.push_back(*line);
@@ -167,7 +164,7 @@ bool contradicts(const Header& comment, std::span<const Column> assumed) {
   std::vector<Column> known;
   std::ranges::copy_if(comment.columns, std::back_inserter(known), is_telling);
   const bool names_each = comment.columns.size() == assumed.size() && known.size() >= 2;
-  if (names_each && (has(known, Column::mass) || has(known, Column::vx))) {
+  if (names_each && (has_column(known, Column::mass) || has_column(known, Column::vx))) {
     return !std::ranges::equal(comment.columns, assumed, [](Column named, Column column) {
       return !is_known(named) || named == column;
     });
@@ -204,28 +201,6 @@ std::vector<Column> default_columns(const TextFile& file, const Preamble& preamb
 }
 
 }  // namespace
-
-Column column_named(std::string_view name) {
-  std::string plain = lower_case(trim(name));
-  std::erase(plain, '_');
-  if (plain == "mass") return Column::mass;
-  if (plain.starts_with("pos")) plain.erase(0, 3);
-  if (plain.starts_with("vel")) plain.erase(1, 2);
-  return static_cast<Column>(std::ranges::find(column_names, plain) - column_names.begin());
-}
-
-std::optional<std::string> find_column_problem(std::span<const Column> columns) {
-  const bool spatial = has(columns, Column::z) || has(columns, Column::vz);
-  for (std::size_t k = 0; k < column_names.size(); ++k) {
-    const auto column = static_cast<Column>(k);
-    const auto count = std::ranges::count(columns, column);
-    const bool optional = column == Column::id || column == Column::type ||
-                          (!spatial && (column == Column::z || column == Column::vz));
-    if (count > 1) return fmt::format("column {} is named twice", column_names[k]);
-    if (count == 0 && !optional) return fmt::format("there is no column {}", column_names[k]);
-  }
-  return std::nullopt;
-}
 
 TableLayout find_table_layout(const TextFile& file, std::span<const Column> given, Log& log) {
   const Preamble preamble = read_preamble(file);

@@ -7,6 +7,7 @@
 #include "io/room.hpp"
 #include "nbody/files/particle_ids.hpp"
 #include "nbody/files/table_fields.hpp"
+#include "nbody/files/table_layout.hpp"
 
 namespace sparsec {
 namespace {
@@ -148,7 +149,7 @@ std::vector<Particle> read_particle_table(const Communicator& comm, const Path& 
   parser.refuse_mixed_ids(comm);
 
   StoredIds ids = parser.all_ids_usable() ? StoredIds::whole_numbers : StoredIds::unusable;
-  if (std::ranges::count(layout.columns, Column::id) == 0) ids = StoredIds::none;
+  if (!has_column(layout.columns, Column::id)) ids = StoredIds::none;
   return sort_or_number(comm, std::move(particles), ids, file.name(), log);
 }
 

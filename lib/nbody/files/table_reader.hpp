@@ -3,7 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "nbody/files/table_layout.hpp"
+#include "core/log.hpp"
+#include "io/files.hpp"
+#include "nbody/files/table_columns.hpp"
 #include "nbody/particles.hpp"
 
 namespace sparsec {
