@@ -51,10 +51,9 @@ class GadgetBinary final : public Piece {
     const auto slab = [&](const char* label, GlobalIndex before) {
       const Block& block = blocks_.at(label);
       const Offset each = block.columns * block.width;
-      return std::pair(input_->bytes(block.start + (before + first) * each, into.size() * each),
-                       block.width);
+      return Slab{input_->bytes(block.start + (before + first) * each, into.size() * each),
+                  block.width};
     };
-    using Slab = std::pair<std::string, Offset>;
     const bool has_ids = header().has_ids;
     const Slab x = slab("POS", count_before(type));
     const Slab v = slab("VEL", count_before(type));
@@ -62,10 +61,10 @@ class GadgetBinary final : public Piece {
     const Slab m = masses_[type] == 0 ? slab("MASS", masses_before(type)) : Slab();
 #pragma omp parallel for
     for (std::size_t k = 0; k < into.size(); ++k) {
-      into[k].position = order_.vector(&x.first[3 * k * x.second], x.second);
-      into[k].velocity = order_.vector(&v.first[3 * k * v.second], v.second);
-      into[k].id = has_ids ? order_.whole(&id.first[k * id.second], id.second) : 0;
-      into[k].mass = m.second > 0 ? order_.real(&m.first[k * m.second], m.second) : masses_[type];
+      into[k].position = order_.vector(&x.bytes[3 * k * x.width], x.width);
+      into[k].velocity = order_.vector(&v.bytes[3 * k * v.width], v.width);
+      into[k].id = has_ids ? order_.whole(&id.bytes[k * id.width], id.width) : 0;
+      into[k].mass = m.width > 0 ? order_.real(&m.bytes[k * m.width], m.width) : masses_[type];
     }
     return has_ids;
   }
@@ -76,6 +75,12 @@ class GadgetBinary final : public Piece {
     Offset columns;
     Offset start = 0;
     Offset width = 0;  ///< of a number; 0 until the block is found
+  };
+
+  /// Some rows of a block.
+  struct Slab {
+    std::string bytes;
+    Offset width;  ///< of a number; 0 if the block is not stored
   };
 
   void read_header(const char* at) {

@@ -20,7 +20,7 @@ class GadgetHdf5 final : public Piece {
     header.facts = read_gadget_attributes(file_);
     // A virtual data set gives zeros in silence where a piece is missing, so the pieces are read.
     if (header_counts("Virtual").value_or(StoredCounts{})[0] == 1) {
-      header.real_one = Path(path).replace_extension(".0" + path.extension().string());
+      header.first_piece = Path(path).replace_extension(".0" + path.extension().string());
       return;
     }
     header.totals = header_counts("NumPart_Total").value_or(StoredCounts{});

@@ -21,10 +21,10 @@ struct PieceHeader {
   ParticleFileFacts facts;  ///< but for `counts`, `pieces` and `cosmological`
   StoredCounts counts{};
   StoredCounts totals{};  ///< of the whole snapshot; all 0 if the writer left them out
-  GlobalIndex files = 1;  ///< likewise
+  GlobalIndex files = 1;  ///< of the whole snapshot; below 1 if the writer left it out
   bool has_ids = true;
-  Path id_file;   ///< holds the ids, in place of the piece
-  Path real_one;  ///< if this file only points to pieces, the first of them
+  Path id_file;      ///< holds the ids, in place of the piece
+  Path first_piece;  ///< set only if this file does no more than point to the pieces
   std::vector<std::string> notes;
 };
 

@@ -70,7 +70,7 @@ PieceSet::PieceSet(const Communicator& comm, const Path& path, Open open)
     : comm_(&comm), open_(std::move(open)), name_(path.string()) {
   comm.agree([&] {
     header_ = open_(path)->header();
-    const Path piece = header_.real_one.empty() ? path : header_.real_one;
+    const Path piece = header_.first_piece.empty() ? path : header_.first_piece;
     if (piece != path) header_ = open_(piece)->header();
     if (!std::isfinite(header_.facts.time.value_or(0))) {
       throw input_error("{}: the time in the header is not a finite number", name_);

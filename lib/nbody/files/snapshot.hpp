@@ -18,7 +18,7 @@ struct SnapshotOptions {
 };
 
 /// Writes GADGET's HDF5 layout. Each wanted type that has particles gets a group, sorted by id
-/// whatever their order and their ranks. Values beyond the range of floats stay doubles.
+/// whatever their order and their ranks. A data set that floats cannot hold stays in doubles.
 void write_snapshot(const Communicator& comm, Queue& queue, const Path& path,
                     const Particles& particles, double time, const TypedLaw& law,
                     const SnapshotOptions& options);

@@ -30,7 +30,7 @@ class RowParser {
     file_->check_length(line);
     split_fields(line, layout_->separator, fields_);
     if (fields_.empty()) return std::nullopt;
-    check_length(line);
+    check_field_count(line);
 
     std::optional<std::uint64_t> id;
     std::uint8_t type = default_type_;
@@ -75,7 +75,7 @@ class RowParser {
   }
 
   /// A row may end with separators.
-  void check_length(std::string_view line) {
+  void check_field_count(std::string_view line) {
     const std::size_t columns = layout_->columns.size();
     while (fields_.size() > columns && fields_.back().empty()) fields_.pop_back();
     if (fields_.size() == columns) return;

@@ -31,14 +31,14 @@ Hermite::Hermite(const Surroundings& surroundings, const Particles& particles, d
   std::iota(order.begin(), order.end(), 0);
   const auto massless =
       std::ranges::stable_partition(order, [&](LocalIndex i) { return bodies[i].mass > 0; });
-  sum_.sources = order.size() - massless.size();
+  forces_and_jerks_.sources = order.size() - massless.size();
   double least = HUGE_VAL;
   double greatest = 0;
   for (const Label label : queue().fetch(particles.labels)) {
     least = std::min(least, surroundings.law.softenings[label.type]);
     greatest = std::max(greatest, surroundings.law.softenings[label.type]);
   }
-  sum_.floors_differ = comm().min(least) != comm().max(greatest);
+  forces_and_jerks_.floors_differ = comm().min(least) != comm().max(greatest);
 
   queue().submit(kernels::Clear<kernels::Orbit>{}, write(orbits_));
   queue().submit(kernels::Clear<LocalIndex>{}, write(rows_));
@@ -83,7 +83,7 @@ void Hermite::go_on() {
 
 void Hermite::substep_alone() {
   predict();
-  queue().submit(sum_, read(table_), read(count_), read(movers_), write(tugs_));
+  queue().submit(forces_and_jerks_, read(table_), read(count_), read(movers_), write(tugs_));
   correct(rows_, tugs_);
 }
 
@@ -109,7 +109,7 @@ void Hermite::substep_with_others() {
   const auto sum_own = [&](const Buffer<kernels::Mover>& visitors, Buffer<kernels::Tug>& tugs) {
     Buffer<LocalIndex> all;
     queue().set(all, static_cast<LocalIndex>(visitors.size()));
-    queue().submit(sum_, read(table_), read(all), read(visitors), write(tugs));
+    queue().submit(forces_and_jerks_, read(table_), read(all), read(visitors), write(tugs));
   };
   correct(buffer_of(queue(), sorted_rows),
           visit_ranks<kernels::Tug, kernels::Mover>(comm(), queue(), sorted_movers, sum_own));

@@ -34,17 +34,18 @@ class Hermite final : public BlockSteps {
   Buffer<kernels::Orbit> orbits_;
   bool has_orbits_ = false;
 
-  Buffer<LocalIndex> order_;
-  kernels::ForcesAndJerks sum_{};
+  Buffer<LocalIndex> order_;  ///< the particle in each row of the table; those with mass come first
+  kernels::ForcesAndJerks forces_and_jerks_{};
 
-  // The rest is filled anew by each call.
+  // These are filled anew by each call.
   Buffer<double> table_;
   Buffer<kernels::Pace> device_pace_{1};
-  Buffer<LocalIndex> count_;
+  Buffer<LocalIndex> count_;  ///< of the awake particles, which the next three list
   Buffer<LocalIndex> rows_;
   Buffer<kernels::Mover> movers_;
   Buffer<kernels::Tug> tugs_;
-  std::optional<Recording> burst_;
+
+  std::optional<Recording> burst_;  ///< on a lone GPU
 };
 
 }  // namespace sparsec

@@ -16,7 +16,7 @@ struct ModelGroup {
 /// scale radius are 1.
 class GroupGravity {
  public:
-  /// The group must outlive this.
+  /// `member` refers to one of the group's own models. The group must outlive this.
   GroupGravity(const ModelGroup& group, const ParticleModel& member);
 
   /// Whether the member feels nothing but itself.

@@ -18,7 +18,7 @@ struct ParticleModel {
   double scale_radius = 1;
   std::uint64_t seed = 1;
   std::optional<KroupaMasses> mass_function;  ///< without one, the masses are equal
-  bool tracer = false;                        ///< it pulls on nothing, if anything else does
+  bool tracer = false;                        ///< it pulls on nothing, unless nothing else pulls
   SofteningCloud softening{};
 
   double cutoff = 100;      ///< hernquist: its edge, in scale radii

@@ -13,7 +13,7 @@ struct PlummerModel {
   static constexpr double scale_per_virial_radius = 3 * std::numbers::pi / 16;
   /// sqrt(2^(2/3) - 1)
   static constexpr double scale_per_half_mass_radius = 0.7664209365408798;
-  static constexpr double kept_mass = 0.999;
+  static constexpr double kept_mass = 0.999;  ///< the share within the radius at which it is cut
 
   static double radius_enclosing(double share) {
     return 1 / std::sqrt(std::pow(share, -2.0 / 3) - 1);

@@ -1,6 +1,5 @@
 #include "nbody/structure/lagrangian_radii.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>

@@ -22,9 +22,10 @@ std::size_t RemoteSources::start(const Tree& tree, const Particles& particles,
   pack(choose_exports(tree, acceptance), tree, particles);
   queue_->assign(received_.cells, exchange_starts(*comm_, queue_->fetch(sent_.cells)));
   queue_->assign(received_.bodies, exchange_starts(*comm_, queue_->fetch(sent_.bodies)));
-  std::size_t bytes = swap(outgoing_.cells, sent_.cells, sources_.cells, received_.cells);
-  bytes += swap(outgoing_.moments, sent_.cells, sources_.moments, received_.cells, moments_length_);
-  return bytes + swap(outgoing_bodies_, sent_.bodies, bodies_, received_.bodies);
+  std::size_t bytes = start_array(outgoing_.cells, sent_.cells, sources_.cells, received_.cells);
+  bytes += start_array(outgoing_.moments, sent_.cells, sources_.moments, received_.cells,
+                       moments_length_);
+  return bytes + start_array(outgoing_bodies_, sent_.bodies, bodies_, received_.bodies);
 }
 
 void RemoteSources::finish_during(const std::function<void()>& submit_work) {
@@ -118,9 +119,9 @@ void RemoteSources::pack(const Generations& generations, const Tree& tree,
 }
 
 template <class T>
-std::size_t RemoteSources::swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts,
-                                Buffer<T>& in, const Buffer<LocalIndex>& in_starts,
-                                std::size_t width) {
+std::size_t RemoteSources::start_array(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts,
+                                       Buffer<T>& in, const Buffer<LocalIndex>& in_starts,
+                                       std::size_t width) {
   in.resize(queue_->fetch(in_starts).back() * width);
   courier_.receive(in, portions_from(queue_->fetch(in_starts)), width);
   courier_.send(out, portions_from(queue_->fetch(out_starts)), width);

@@ -36,8 +36,8 @@ class RemoteSources {
 
   /// Starts the messages of one array. Its rows are `width` elements long. Returns the bytes sent.
   template <class T>
-  std::size_t swap(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
-                   const Buffer<LocalIndex>& in_starts, std::size_t width = 1);
+  std::size_t start_array(const Buffer<T>& out, const Buffer<LocalIndex>& out_starts, Buffer<T>& in,
+                          const Buffer<LocalIndex>& in_starts, std::size_t width = 1);
 
   const Communicator* comm_;
   Queue* queue_;

@@ -33,7 +33,7 @@ class Tuning {
   /// For a first pass, which gives the next the accelerations that it judges errors against.
   TreeSettings rough_settings() const;
 
-  /// Whether a check has confirmed the settings.
+  /// Whether a check has confirmed the settings, or found that no others would do better.
   bool is_settled() const { return state_.is_settled; }
 
   void set_median_acceleration(double median) { state_.median_acceleration = median; }
