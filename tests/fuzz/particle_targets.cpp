@@ -27,11 +27,8 @@ bool are_sound_facts(const ParticleFileFacts& facts) {
 }
 
 bool is_same_particle(const Particle& a, const Particle& b) {
-  const auto fields = [](const Particle& p) {
-    return std::tuple(p.id, p.label.type, p.mass, p.position.x, p.position.y, p.position.z,
-                      p.velocity.x, p.velocity.y, p.velocity.z);
-  };
-  return fields(a) == fields(b);
+  return a.id == b.id && a.label.type == b.label.type && a.mass == b.mass &&
+         a.position == b.position && a.velocity == b.velocity;
 }
 
 void check_particle_conversion(const Trial& trial, const Path& path,

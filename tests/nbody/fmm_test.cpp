@@ -1,8 +1,7 @@
 // The method at fixed settings, where no tuning can make up for a wrong term.
 #include "nbody/tree/fmm.hpp"
 
-#include <hwy/targets.h>
-
+#include "tests/support/instruction_sets.hpp"
 #include "tests/support/systems.hpp"
 
 namespace sparsec {
@@ -89,10 +88,7 @@ TEST_P(Multipoles, WithNoToleranceEveryPairIsSummedOnce) {
 TEST(MultipolesOnTheCpu, EveryInstructionSetIsAsAccurate) {
   const auto all = test::system_of(4000, &Sampler::hernquist);
   Queue queue(test::test_threads());
-  for (const auto target : {HWY_AVX3, HWY_AVX2, HWY_NEON, HWY_STATIC_TARGET}) {
-    if ((hwy::SupportedTargets() & target) == 0) continue;
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().Update(target);
+  test::with_each_instruction_set([&] {
     for (const kernels::Expansion expansion : all_expansions) {
       const auto kernel = expansion.order == 5 ? SofteningKernel::spline : SofteningKernel::plummer;
       const TypedLaw law = TypedLaw::uniform({1, 0.02, kernel});
@@ -103,11 +99,9 @@ TEST(MultipolesOnTheCpu, EveryInstructionSetIsAsAccurate) {
         fmm.evaluate(particles, {expansion, 32, tolerance}, domain);
       }
       EXPECT_LT(test::compare_with_plain_sum(queue, particles, all, law, 20).worst, 1e-3)
-          << hwy::TargetName(target) << ", order " << expansion.order;
+          << "order " << expansion.order;
     }
-    hwy::SetSupportedTargetsForTest(0);
-  }
-  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+  });
 }
 
 TEST_P(Multipoles, AfterAFaultNothingMoves) {

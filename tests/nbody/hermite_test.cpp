@@ -1,7 +1,8 @@
-#include <hwy/targets.h>
+#include <numbers>
 
 #include "kernels/hermite/substep.hpp"
 #include "nbody/models/plummer.hpp"
+#include "tests/support/instruction_sets.hpp"
 #include "tests/support/orbits.hpp"
 #include "tests/support/plain_gravity.hpp"
 
@@ -69,13 +70,7 @@ TEST_P(HermiteSums, AgreeWithAPlainLoopForAnyNumberOfMovers) {
 
 TEST(HermiteSumsOnTheCpu, AreRightWithEveryInstructionSet) {
   Queue queue(test_threads());
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().Update(target);
-    EXPECT_LT(worst_tug_error(queue, 501, 9), 1e-12) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
-  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+  with_each_instruction_set([&] { EXPECT_LT(worst_tug_error(queue, 501, 9), 1e-12); });
 }
 
 SPARSEC_ON_EACH_BACKEND(HermiteOrbits);

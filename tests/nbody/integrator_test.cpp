@@ -1,25 +1,16 @@
 #include "nbody/integrators/integrator.hpp"
 
 #include "core/time_grid.hpp"
-#include "nbody/gravity/direct_gravity.hpp"
-#include "tests/support/world.hpp"
+#include "tests/support/orbits.hpp"
 
 namespace sparsec::test {
 namespace {
 
 /// How far a binary on a circle of period 2 pi is from the exact orbit after a time of 1.
 double binary_error(Queue& queue, Scheme scheme, int steps) {
-  const std::vector<Particle> binary{{1, {0.5, 0, 0}, 0.5, {0, 0.5, 0}},
-                                     {2, {-0.5, 0, 0}, 0.5, {0, -0.5, 0}}};
-  Particles particles(queue, share_of(binary));
-  DirectGravity gravity(world(), queue, particles, {}, Precision::float64);
-  const auto integrator = make_integrator({&world(), &queue, &gravity}, particles, scheme);
-  integrator->evaluate(particles, {0, 0, Potentials::skip});
-  for (int step = 1; step <= steps; ++step) {
-    integrator->advance(particles, {step, 1.0 / steps, Potentials::skip}, {});
-  }
-  const Vec3 first = world().gather_lists(queue.fetch(particles.bodies))[0].position;
-  return norm(first - 0.5 * Vec3{std::cos(1.0), std::sin(1.0), 0});
+  Orbits run(queue, binary_at_apocentre(0), {scheme, std::nullopt});
+  run.advance(steps, 1.0 / steps);
+  return norm(run.state().front().position - 0.5 * Vec3{std::cos(1.0), std::sin(1.0), 0});
 }
 
 SPARSEC_ON_EACH_BACKEND(Integrators);

@@ -1,6 +1,7 @@
 // Systems of several parts for the tests of Structure. Every rank makes the whole of each.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "nbody/models/plummer.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <numbers>
+#include <cmath>
 
 #include "nbody/gravity/direct_gravity.hpp"
 #include "nbody/gravity/tree_gravity.hpp"
@@ -67,8 +67,7 @@ struct Orbits {
   }
 };
 
-/// Two halves of a unit mass at their farthest, with a semi-major axis of 1 and so a period of 2
-/// pi.
+/// Two halves of a unit mass at their farthest, on an orbit whose period is 2 pi.
 inline std::vector<Particle> binary_at_apocentre(double eccentricity) {
   const double x = (1 + eccentricity) / 2;
   const double v = std::sqrt((1 - eccentricity) / (1 + eccentricity)) / 2;

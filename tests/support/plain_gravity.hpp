@@ -62,6 +62,12 @@ inline std::vector<Body> random_bodies(std::size_t count, unsigned seed = 1) {
   return bodies;
 }
 
+/// Infinite for a difference that is not a number, and 0 for none, whatever the size.
+inline double relative_error(double difference, double size) {
+  if (std::isnan(difference)) return HUGE_VAL;
+  return difference == 0 ? 0 : std::abs(difference / size);
+}
+
 struct FieldErrors {
   double worst = 0;
   double p99 = 0;
@@ -70,17 +76,13 @@ struct FieldErrors {
 /// Per body, the larger relative error of acceleration and potential. Large sets are sampled.
 inline FieldErrors compare_with_plain_sum(std::span<const Body> bodies,
                                           std::span<const Field> fields, const ForceLaw& law) {
-  const auto relative = [](double difference, double size) {
-    if (std::isnan(difference)) return HUGE_VAL;
-    return difference == 0 ? 0 : std::abs(difference / size);
-  };
   const std::size_t spacing = 1 + bodies.size() / 500;
   std::vector<double> errors{0};
   for (std::size_t i = (bodies.size() - 1) % spacing; i < bodies.size(); i += spacing) {
     const Field exact = plain_field(bodies, i, law);
     errors.push_back(std::max(
-        relative(norm(fields[i].acceleration - exact.acceleration), norm(exact.acceleration)),
-        relative(fields[i].potential - exact.potential, exact.potential)));
+        relative_error(norm(fields[i].acceleration - exact.acceleration), norm(exact.acceleration)),
+        relative_error(fields[i].potential - exact.potential, exact.potential)));
   }
   std::ranges::sort(errors);
   return {errors.back(), errors[errors.size() * 99 / 100]};

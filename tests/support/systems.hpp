@@ -1,7 +1,6 @@
 // Systems that strain a tree in different ways, and a comparison of every field with the oracle.
 #pragma once
 
-#include <functional>
 #include <numbers>
 
 #include "tests/support/typed_particles.hpp"
@@ -66,10 +65,6 @@ inline TreeErrors compare_with_plain_sum(Queue& queue, const Particles& particle
   struct Miss {
     double size, error, potential;
   };
-  const auto ratio = [](double error, double size) {
-    if (std::isnan(error)) return HUGE_VAL;
-    return error == 0 ? 0 : std::abs(error / size);
-  };
   std::vector<Miss> misses;
   const auto ids = queue.fetch(particles.ids);
   const auto fields = queue.fetch(particles.fields);
@@ -78,7 +73,7 @@ inline TreeErrors compare_with_plain_sum(Queue& queue, const Particles& particle
     if (labels[i].dormant || (all.size() - ids[i]) % spacing != 0) continue;
     const Field exact = plain_field(all, all.at(ids[i] - 1), law);
     misses.push_back({norm(exact.acceleration), norm(fields[i].acceleration - exact.acceleration),
-                      ratio(fields[i].potential - exact.potential, exact.potential)});
+                      relative_error(fields[i].potential - exact.potential, exact.potential)});
   }
   misses = world().gather_lists<Miss>(misses);
   std::ranges::sort(misses, {}, &Miss::size);
@@ -86,9 +81,9 @@ inline TreeErrors compare_with_plain_sum(Queue& queue, const Particles& particle
   TreeErrors errors{0, 0, 0, misses.size()};
   std::vector<double> relative;
   for (const Miss& miss : misses) {
-    relative.push_back(ratio(miss.error, miss.size));
+    relative.push_back(relative_error(miss.error, miss.size));
     const double scale = std::max(miss.size, misses[misses.size() / 2].size);
-    errors.worst = std::max(errors.worst, ratio(miss.error, scale));
+    errors.worst = std::max(errors.worst, relative_error(miss.error, scale));
     errors.worst_potential = std::max(errors.worst_potential, miss.potential);
   }
   std::ranges::sort(relative);
