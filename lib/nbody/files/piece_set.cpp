@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/room.hpp"
 #include "nbody/files/particle_ids.hpp"
+#include "nbody/files/tipsy_ids.hpp"
 
 namespace sparsec {
 namespace {
@@ -69,7 +70,7 @@ PieceSet::PieceSet(const Communicator& comm, const Path& path, Open open)
     : comm_(&comm), open_(std::move(open)), name_(path.string()) {
   comm.agree([&] {
     header_ = open_(path)->header();
-    const Path piece = header_.real_one.empty() ? path : header_.real_one;
+    const Path piece = header_.first_piece.empty() ? path : header_.first_piece;
     if (piece != path) header_ = open_(piece)->header();
     if (!std::isfinite(header_.facts.time.value_or(0))) {
       throw input_error("{}: the time in the header is not a finite number", name_);
@@ -177,7 +178,7 @@ std::vector<Particle> PieceSet::read(Log& log) const {
 
   StoredIds ids = usable ? StoredIds::whole_numbers : StoredIds::unusable;
   if (!header_.has_ids) ids = StoredIds::none;
-  if (!header_.id_file.empty()) ids = read_id_file(*comm_, header_.id_file, particles);
+  if (!header_.id_file.empty()) ids = read_tipsy_ids(*comm_, header_.id_file, particles);
   return sort_or_number(*comm_, std::move(particles), ids, name_, log);
 }
 

@@ -7,6 +7,7 @@
 #include "io/room.hpp"
 #include "nbody/files/particle_ids.hpp"
 #include "nbody/files/table_fields.hpp"
+#include "nbody/files/table_layout.hpp"
 
 namespace sparsec {
 namespace {
@@ -29,7 +30,7 @@ class RowParser {
     file_->check_length(line);
     split_fields(line, layout_->separator, fields_);
     if (fields_.empty()) return std::nullopt;
-    check_length(line);
+    check_field_count(line);
 
     std::optional<std::uint64_t> id;
     std::uint8_t type = default_type_;
@@ -74,7 +75,7 @@ class RowParser {
   }
 
   /// A row may end with separators.
-  void check_length(std::string_view line) {
+  void check_field_count(std::string_view line) {
     const std::size_t columns = layout_->columns.size();
     while (fields_.size() > columns && fields_.back().empty()) fields_.pop_back();
     if (fields_.size() == columns) return;
@@ -148,7 +149,7 @@ std::vector<Particle> read_particle_table(const Communicator& comm, const Path& 
   parser.refuse_mixed_ids(comm);
 
   StoredIds ids = parser.all_ids_usable() ? StoredIds::whole_numbers : StoredIds::unusable;
-  if (std::ranges::count(layout.columns, Column::id) == 0) ids = StoredIds::none;
+  if (!has_column(layout.columns, Column::id)) ids = StoredIds::none;
   return sort_or_number(comm, std::move(particles), ids, file.name(), log);
 }
 
