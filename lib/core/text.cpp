@@ -69,6 +69,15 @@ std::optional<double> parse_clock(std::string_view text) {
   return text.empty() ? std::optional(seconds) : std::nullopt;
 }
 
+/// The cut falls between the characters of UTF-8 text, each of which has at most four bytes.
+std::string cut_short(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return std::string(text);
+  const auto continues = [](unsigned char byte) { return (byte & 0xc0U) == 0x80U; };
+  std::size_t end = longest;
+  while (longest - end < 3 && continues(text[end])) --end;
+  return fmt::format("{}...", text.substr(0, end));
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -97,15 +106,10 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-std::string abridged(std::string_view text) {
-  constexpr std::size_t longest = 200;
-  return std::string(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
-}
+std::string abridged(std::string_view text) { return cut_short(text, 200); }
 
 std::string in_quotes(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  return fmt::format("\"{}{}\"", printable(text.substr(0, longest)),
-                     text.size() > longest ? "..." : "");
+  return fmt::format("\"{}\"", printable(cut_short(text, 60)));
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
@@ -119,7 +123,8 @@ std::string counted(std::int64_t count, std::string_view noun) {
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
   std::size_t unit = 0;
-  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  // From 999.5 up, three digits would round to 1e+03.
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1024;
   return fmt::format("{:.3g} {}", bytes, units[unit]);
 }
 

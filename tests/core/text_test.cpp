@@ -38,6 +38,18 @@ TEST(Text, ControlCharactersNeverReachTheTerminal) {
   EXPECT_EQ(printable("a\x1b[2Jé"), "a\\x1b[2Jé");
 }
 
+TEST(Text, LongTextIsCutBetweenCharacters) {
+  const std::string start(59, 'a');
+  EXPECT_EQ(in_quotes(start + "b"), '"' + start + "b\"");
+  EXPECT_EQ(in_quotes(start + "bc"), '"' + start + "b...\"");
+  EXPECT_EQ(in_quotes(start + "é"), '"' + start + "...\"");
+}
+
+TEST(Text, SizesNeverRoundUpToAnExponent) {
+  EXPECT_EQ(format_bytes(999.4 * 1024), "999 KiB");
+  EXPECT_EQ(format_bytes(999.6 * 1024), "0.976 MiB");
+}
+
 TEST(Text, CountsReadAsEnglish) {
   EXPECT_EQ(counted(1, "entry"), "1 entry");
   EXPECT_EQ(counted(1234567, "entry"), "1,234,567 entries");
