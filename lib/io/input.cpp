@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
+
+#include "io/line_counter.hpp"
 
 namespace sparsec {
 namespace {
@@ -46,15 +49,11 @@ std::string Input::bytes(Offset offset, std::size_t count) {
 
 std::string Input::place(Offset offset) {
   constexpr Offset block_bytes = 1 << 20;
-  std::size_t line = 1;
-  char previous = 0;
+  LineCounter counter;
   for (Offset at = 0; at < offset; at += block_bytes) {
-    for (const char c : bytes(at, std::min(block_bytes, offset - at))) {
-      if (c == '\r' || (c == '\n' && previous != '\r')) ++line;
-      previous = c;
-    }
+    counter.pass(bytes(at, std::min(block_bytes, offset - at)));
   }
-  return fmt::format("{}:{}", name_, line);
+  return fmt::format("{}:{}", name_, counter.line());
 }
 
 SharedInput open_input(const Path& path) { return std::make_shared<PlainFile>(path); }

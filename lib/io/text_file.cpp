@@ -4,15 +4,12 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "io/line_counter.hpp"
 
 namespace sparsec {
 namespace {
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-std::size_t line_length(std::string_view text) {
-  return std::ranges::find_if(text, ends_line) - text.begin();
-}
 
 void require_text(const std::string& name, std::string_view contents) {
   const auto refusal = [&](std::string_view kind, std::string_view remedy) {
@@ -35,7 +32,7 @@ void require_text(const std::string& name, std::string_view contents) {
 
 std::optional<std::string_view> take_line(std::string_view& text) {
   while (!text.empty()) {
-    const std::size_t length = line_length(text);
+    const std::size_t length = line_end(text, 0);
     const std::string_view line = trim(text.substr(0, length));
     text.remove_prefix(std::min(length + 1, text.size()));
     if (!line.empty()) return line;
@@ -53,24 +50,20 @@ std::string_view take_word(std::string_view& line) {
 TextFile::TextFile(const Communicator& comm, const Path& path) : name_(path.string()) {
   comm.agree([&] { text_ = file_.emplace(path).contents(); });
   require_text(name_, text_);
-  if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
+  if (text_.starts_with(byte_order_mark)) text_.remove_prefix(byte_order_mark.size());
 }
 
 std::string_view TextFile::share(const Communicator& comm, std::string_view lines) {
   const Partition bytes = Partition::even(std::ssize(lines), comm.size());
-  const auto cut = [&](std::size_t at) { return at == 0 ? 0 : at + line_length(lines.substr(at)); };
+  const auto cut = [&](std::size_t at) { return at == 0 ? 0 : line_end(lines, at); };
   const std::size_t first = cut(bytes.begin(comm.rank()));
   return lines.substr(first, cut(bytes.end(comm.rank())) - first);
 }
 
 std::string TextFile::place(std::string_view at) const {
-  std::size_t line = 1;
-  char previous = 0;
-  for (const char c : text_.substr(0, at.data() - text_.data())) {
-    if (c == '\r' || (c == '\n' && previous != '\r')) ++line;
-    previous = c;
-  }
-  return fmt::format("{}:{}", name_, line);
+  LineCounter counter;
+  counter.pass(text_.substr(0, at.data() - text_.data()));
+  return fmt::format("{}:{}", name_, counter.line());
 }
 
 void TextFile::check_length(std::string_view line) const {

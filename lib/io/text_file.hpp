@@ -1,6 +1,7 @@
 // Text input that all ranks read together, each its own share of the lines.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -23,7 +24,15 @@ constexpr std::size_t longest_line_of(std::int64_t numbers) {
   return longest_text_line + bytes_each * numbers;
 }
 
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 inline bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+/// The position of the first line end at or after `from`, or the text's size.
+inline std::size_t line_end(std::string_view text, std::size_t from) {
+  text.remove_prefix(from);
+  return from + (std::ranges::find_if(text, ends_line) - text.begin());
+}
 
 /// Removes and returns the next line that is not blank, trimmed. A line ends at LF, CR or both.
 std::optional<std::string_view> take_line(std::string_view& text);

@@ -15,12 +15,6 @@ namespace {
 constexpr std::size_t piece_bytes = 1 << 18;
 constexpr std::size_t pieces_per_thread = 4;
 
-/// The first line end at or after `from`, or the text's size.
-std::size_t line_end(std::string_view text, std::size_t from) {
-  text.remove_prefix(from);
-  return from + (std::ranges::find_if(text, ends_line) - text.begin());
-}
-
 Error endless_line(Input& input, Offset at, std::size_t longest) {
   return input.error(at, "this line is longer than {}; is the file damaged?",
                      format_bytes(static_cast<double>(longest)));
@@ -73,7 +67,10 @@ void parse_on_threads(Input& input, std::span<const TextPiece> pieces, std::size
 
 }  // namespace
 
-Offset start_of_text(Input& input) { return input.bytes(0, 3) == "\xef\xbb\xbf" ? 3 : 0; }
+Offset start_of_text(Input& input) {
+  return input.bytes(0, byte_order_mark.size()) == byte_order_mark ? std::ssize(byte_order_mark)
+                                                                   : 0;
+}
 
 std::optional<std::string_view> LineReader::next() {
   std::size_t end = line_end(buffer_, used_);
