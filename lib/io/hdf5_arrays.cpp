@@ -14,10 +14,6 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
-Handle open_file(const Path& path) {
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::file_access().get()));
-}
-
 /// The copy loses its name at once, so it is gone when it is closed.
 Handle open_copy(Input& input) {
   constexpr Offset block_bytes = 1 << 20;
@@ -29,7 +25,7 @@ Handle open_copy(Input& input) {
   OutputFile copy(path);
   const Offset size = input.size();
   for (Offset at = 0; at < size; at += block_bytes) copy.write_at(at, input.bytes(at, block_bytes));
-  return open_file(path);
+  return hdf5::open_to_read(path);
 }
 
 /// HDF5 walks the groups by recursion, and would overflow the stack.
@@ -66,19 +62,6 @@ Handle complex_type_like(const Handle& stored) {
   return hdf5::complex_type(names[0], names[1]);
 }
 
-void read_slab(const Handle& data, hid_t type, std::array<hsize_t, 2> start,
-               std::array<hsize_t, 2> count, void* into) {
-  const Handle stored(H5Dget_space(data.get()));
-  const int dimensions = H5Sget_simple_extent_ndims(stored.get());
-  if (dimensions > 0) {
-    check(H5Sselect_hyperslab(stored.get(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
-                              nullptr));
-  }
-  // With another number of dimensions in memory, HDF5 walks chunked data one element at a time.
-  const Handle wanted = hdf5::space_of(std::span(count).first(std::max(dimensions, 1)));
-  check(H5Dread(data.get(), type, wanted.get(), stored.get(), H5P_DEFAULT, into));
-}
-
 /// An attribute, or a data set that is read whole.
 class SmallItem {
  public:
@@ -111,21 +94,10 @@ class SmallItem {
 
 }  // namespace
 
-template <class Read>
-auto Hdf5Arrays::reading(const std::string& item, const Read& read) const {
-  try {
-    return read();
-  } catch (const Error&) {
-    throw;
-  } catch (const std::runtime_error& failure) {
-    throw input_error("{}: cannot read {}: {}", name_, item, failure.what());
-  }
-}
-
 Hdf5Arrays::Hdf5Arrays(Input& input) : name_(input.name()) {
-  reading("the file", [&] {
+  hdf5::reading(name_, "the file", [&] {
     const Path path = input.plain_path();
-    file_ = std::make_unique<Handle>(path.empty() ? open_copy(input) : open_file(path));
+    file_ = std::make_unique<Handle>(path.empty() ? open_copy(input) : hdf5::open_to_read(path));
     if (check(H5Lvisit(file_->get(), H5_INDEX_NAME, H5_ITER_INC, note_data_set, &paths_)) > 0) {
       throw std::runtime_error(fmt::format("its groups are nested over {} deep", deepest_group));
     }
@@ -147,7 +119,7 @@ bool Hdf5Arrays::has_attribute(const std::string& group, const std::string& name
 }
 
 Hdf5Arrays::Array Hdf5Arrays::array(const std::string& path) const {
-  return reading(path, [&] {
+  return hdf5::reading(name_, path, [&] {
     const Handle data(H5Dopen2(file_->get(), path.c_str(), H5P_DEFAULT));
     const Handle space(H5Dget_space(data.get()));
     if (check(H5Sget_simple_extent_ndims(space.get())) > 2) {
@@ -170,11 +142,11 @@ template <class Integer>
 void Hdf5Arrays::read_integers(const Array& array, GlobalIndex first,
                                std::span<Integer> into) const {
   if (into.empty()) return;
-  reading(array.path, [&] {
+  hdf5::reading(name_, array.path, [&] {
     const Handle data(H5Dopen2(file_->get(), array.path.c_str(), H5P_DEFAULT));
     const auto columns = static_cast<hsize_t>(array.columns);
-    read_slab(data, hdf5::native_type(element_of<Integer>()), {static_cast<hsize_t>(first), 0},
-              {into.size() / columns, columns}, into.data());
+    hdf5::read_rows(data, hdf5::native_type(element_of<Integer>()), first,
+                    {into.size() / columns, columns}, into.data());
   });
 }
 
@@ -188,20 +160,20 @@ void Hdf5Arrays::read(const Array& array, GlobalIndex first, std::span<std::uint
 
 void Hdf5Arrays::read(const Array& array, GlobalIndex first, std::span<double> into) const {
   if (into.empty()) return;
-  reading(array.path, [&] {
+  hdf5::reading(name_, array.path, [&] {
     const Handle data(H5Dopen2(file_->get(), array.path.c_str(), H5P_DEFAULT));
     const bool complex = array.kind == Kind::complex;
     const Handle type = complex ? complex_type_like(Handle(H5Dget_type(data.get())))
                                 : Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
     const auto columns = static_cast<hsize_t>(array.columns);
-    read_slab(data, type.get(), {static_cast<hsize_t>(first), 0},
-              {into.size() / columns / (complex ? 2 : 1), columns}, into.data());
+    hdf5::read_rows(data, type.get(), first, {into.size() / columns / (complex ? 2 : 1), columns},
+                    into.data());
   });
 }
 
 std::vector<GlobalIndex> Hdf5Arrays::integers(const std::string& group,
                                               const std::string& name) const {
-  return reading(group + name, [&]() -> std::vector<GlobalIndex> {
+  return hdf5::reading(name_, group + name, [&]() -> std::vector<GlobalIndex> {
     const auto item = SmallItem::find(*file_, group, name, has(group + name));
     if (!item) return {};
     if (item->length() > H5S_MAX_RANK) throw std::runtime_error("it is too long");
@@ -212,7 +184,7 @@ std::vector<GlobalIndex> Hdf5Arrays::integers(const std::string& group,
 }
 
 std::vector<double> Hdf5Arrays::reals(const std::string& group, const std::string& name) const {
-  return reading(group + name, [&]() -> std::vector<double> {
+  return hdf5::reading(name_, group + name, [&]() -> std::vector<double> {
     const auto item = SmallItem::find(*file_, group, name, has(group + name));
     if (!item) return {};
     if (item->length() > H5S_MAX_RANK) throw std::runtime_error("it is too long");
@@ -227,7 +199,7 @@ std::vector<double> Hdf5Arrays::reals(const std::string& group, const std::strin
 }
 
 std::string Hdf5Arrays::word(const std::string& group, const std::string& name) const {
-  return reading(group + name, [&]() -> std::string {
+  return hdf5::reading(name_, group + name, [&]() -> std::string {
     const auto item = SmallItem::find(*file_, group, name, has(group + name));
     if (!item) return "";
     const Handle type = item->type();

@@ -57,10 +57,6 @@ class Hdf5Arrays {
   std::vector<double> reals(const std::string& group, const std::string& name) const;
 
  private:
-  /// Runs `read`, and names the file and the item if HDF5 fails in it.
-  template <class Read>
-  auto reading(const std::string& item, const Read& read) const;
-
   template <class Integer>
   void read_integers(const Array& array, GlobalIndex first, std::span<Integer> into) const;
 

@@ -1,12 +1,17 @@
-// What the HDF5 reader and writer share. No other file includes HDF5.
+// What the HDF5 readers and the writer share. No other file includes HDF5.
 #pragma once
 
 #include <hdf5.h>
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
+#include "core/error.hpp"
 #include "io/hdf5_contents.hpp"
 
 namespace sparsec::hdf5 {
@@ -40,6 +45,18 @@ Status check(Status status) {
   return status;
 }
 
+/// Runs `read`, and names the file and the item if it fails.
+template <class Read>
+auto reading(const std::string& file, const std::string& item, const Read& read) {
+  try {
+    return read();
+  } catch (const Error&) {
+    throw;
+  } catch (const std::runtime_error& failure) {
+    throw input_error("{}: cannot read {}: {}", file, item, failure.what());
+  }
+}
+
 /// Owns any HDF5 identifier.
 class Handle {
  public:
@@ -52,11 +69,7 @@ class Handle {
 
   hid_t get() const { return id_; }
 
-  hid_t release() {
-    const hid_t id = id_;
-    id_ = H5I_INVALID_HID;
-    return id;
-  }
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
 
  private:
   hid_t id_;
@@ -70,6 +83,11 @@ inline Handle file_access() {
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access.get(), false, true));
   return access;
+}
+
+inline Handle open_to_read(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get()));
 }
 
 /// For real numbers only.
@@ -100,6 +118,21 @@ inline Handle complex_type(const std::string& real = "r", const std::string& ima
 
 inline Handle space_of(std::span<const hsize_t> extents) {
   return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+}
+
+/// Reads `count` rows and columns, from the row `first` on.
+inline void read_rows(const Handle& data, hid_t type, hsize_t first, std::array<hsize_t, 2> count,
+                      void* into) {
+  const Handle stored(H5Dget_space(data.get()));
+  const int dimensions = H5Sget_simple_extent_ndims(stored.get());
+  if (dimensions > 0) {
+    const std::array<hsize_t, 2> start{first, 0};
+    check(H5Sselect_hyperslab(stored.get(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                              nullptr));
+  }
+  // With another number of dimensions in memory, HDF5 walks chunked data one element at a time.
+  const Handle wanted = space_of(std::span(count).first(std::max(dimensions, 1)));
+  check(H5Dread(data.get(), type, wanted.get(), stored.get(), H5P_DEFAULT, into));
 }
 
 }  // namespace sparsec::hdf5

@@ -29,34 +29,23 @@ std::array<hsize_t, 2> shape_of(const Handle& space) {
 
 }  // namespace
 
-template <class Read>
-auto Hdf5Reader::reading(const std::string& item, const Read& read) const {
-  try {
-    return read();
-  } catch (const std::runtime_error& failure) {
-    throw input_error("{}: cannot read {}: {}", path_.string(), item, failure.what());
-  }
-}
-
 Hdf5Reader::Hdf5Reader(Path path) : path_(std::move(path)) {
-  reading("the file", [&] {
-    const Handle access = hdf5::file_access();
-    file_ = std::make_unique<Handle>(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access.get()));
-  });
+  hdf5::reading(path_, "the file",
+                [&] { file_ = std::make_unique<Handle>(hdf5::open_to_read(path_)); });
 }
 
 Hdf5Reader::~Hdf5Reader() = default;
 
 void Hdf5Reader::read_number(const std::string& owner, const std::string& name, Element element,
                              void* number) const {
-  reading(name, [&] {
+  hdf5::reading(path_, name, [&] {
     const Handle attribute = open_single_value(*file_, owner, name);
     check(H5Aread(attribute.get(), hdf5::native_type(element), number));
   });
 }
 
 std::string Hdf5Reader::read_text(const std::string& owner, const std::string& name) const {
-  return reading(name, [&] {
+  return hdf5::reading(path_, name, [&] {
     const Handle attribute = open_single_value(*file_, owner, name);
     const Handle type(H5Aget_type(attribute.get()));
     if (H5Tget_class(type.get()) != H5T_STRING || H5Tis_variable_str(type.get()) != 0) {
@@ -73,7 +62,7 @@ bool Hdf5Reader::has(const std::string& name) const {
 }
 
 GlobalIndex Hdf5Reader::row_count(const std::string& dataset) const {
-  return reading(dataset, [&] {
+  return hdf5::reading(path_, dataset, [&] {
     const Handle data(H5Dopen2(file_->get(), dataset.c_str(), H5P_DEFAULT));
     return static_cast<GlobalIndex>(shape_of(Handle(H5Dget_space(data.get())))[0]);
   });
@@ -82,16 +71,12 @@ GlobalIndex Hdf5Reader::row_count(const std::string& dataset) const {
 void Hdf5Reader::read_rows(const std::string& dataset, RowShape shape, GlobalIndex first,
                            std::span<std::byte> rows) const {
   if (rows.empty()) return;
-  reading(dataset, [&] {
+  hdf5::reading(path_, dataset, [&] {
     const Handle data(H5Dopen2(file_->get(), dataset.c_str(), H5P_DEFAULT));
     const Handle stored(H5Dget_space(data.get()));
     if (shape_of(stored)[1] != shape.columns) throw std::runtime_error("it has other columns");
-    const std::array<hsize_t, 2> start{static_cast<hsize_t>(first), 0};
-    const std::array<hsize_t, 2> count{rows.size() / shape.bytes, shape.columns};
-    check(H5Sselect_hyperslab(stored.get(), H5S_SELECT_SET, start.data(), nullptr, count.data(),
-                              nullptr));
-    check(H5Dread(data.get(), hdf5::native_type(shape.element), hdf5::space_of(count).get(),
-                  stored.get(), H5P_DEFAULT, rows.data()));
+    hdf5::read_rows(data, hdf5::native_type(shape.element), first,
+                    {rows.size() / shape.bytes, shape.columns}, rows.data());
   });
 }
 

@@ -13,7 +13,8 @@ namespace hdf5 {
 class Handle;
 }
 
-/// An HDF5 file, opened by one rank for itself.
+/// An HDF5 file that sparsec wrote, so that its names and types are known; `Hdf5Arrays` reads any
+/// other. One rank opens it for itself.
 class Hdf5Reader {
  public:
   explicit Hdf5Reader(Path path);
@@ -48,10 +49,6 @@ class Hdf5Reader {
   void read_number(const std::string& owner, const std::string& name, Element element,
                    void* number) const;
   std::string read_text(const std::string& owner, const std::string& name) const;
-
-  /// Runs `read`, and names the file and the item if HDF5 fails in it.
-  template <class Read>
-  auto reading(const std::string& item, const Read& read) const;
 
   Path path_;
   std::unique_ptr<hdf5::Handle> file_;
