@@ -1,7 +1,5 @@
 #include "driver/solution_file.hpp"
 
-#include <unistd.h>
-
 namespace sparsec {
 
 namespace fs = std::filesystem;
@@ -13,16 +11,7 @@ SolutionFile::SolutionFile(const Communicator& comm, const Settings& settings, P
       throw input_error("--output: {} is an input of this solve; name another file",
                         path_.string());
     }
-    std::error_code unknown;
-    if (!path_.has_filename() || (fs::exists(path_, unknown) && !fs::is_regular_file(path_))) {
-      throw input_error("--output: {} is not a plain file; name one, such as x.mtx",
-                        path_.string());
-    }
-    const Path folder = fs::absolute(path_).parent_path();
-    if (!fs::is_directory(folder, unknown) || access(folder.c_str(), W_OK) != 0) {
-      throw input_error("--output: the folder {} does not exist, or cannot be written to",
-                        folder.string());
-    }
+    require_writable(path_, "--output: ", "x.mtx");
     draft_ = free_name("draft");
   });
   draft_ = comm.broadcast(draft_);

@@ -1,7 +1,5 @@
 #include "io/conversion.hpp"
 
-#include <unistd.h>
-
 #include "core/text.hpp"
 #include "io/gzip.hpp"
 
@@ -40,17 +38,11 @@ void require_free(const Communicator& comm, const FileConversion& conversion, co
     if (is_replaced(conversion.from) || std::ranges::any_of(further_inputs, is_replaced)) {
       throw input_error("writing {} would replace the input; name another file", path.string());
     }
+    require_writable(path, "", "a.h5");
     std::error_code unknown;
-    if (!path.has_filename() || (fs::exists(path, unknown) && !fs::is_regular_file(path))) {
-      throw input_error("{} is not a plain file; name one, such as a.h5", path.string());
-    }
     if (fs::exists(fs::symlink_status(path, unknown)) && !conversion.force) {
       throw input_error("{} exists; name another file, or give --force to replace it",
                         path.string());
-    }
-    const Path folder = fs::absolute(path).parent_path();
-    if (!fs::is_directory(folder, unknown) || access(folder.c_str(), W_OK) != 0) {
-      throw input_error("the folder {} does not exist, or cannot be written to", folder.string());
     }
   });
 }

@@ -160,6 +160,19 @@ void write_text(const Path& path, std::string_view text) try {
   throw;
 }
 
+void require_writable(const Path& path, std::string_view lead, std::string_view example) {
+  std::error_code unknown;
+  if (!path.has_filename() || (fs::exists(path, unknown) && !fs::is_regular_file(path))) {
+    throw input_error("{}{} is not a plain file; name one, such as {}", lead, path.string(),
+                      example);
+  }
+  const Path folder = fs::absolute(path).parent_path();
+  if (!fs::is_directory(folder, unknown) || access(folder.c_str(), W_OK) != 0) {
+    throw input_error("{}the folder {} does not exist, or cannot be written to", lead,
+                      folder.string());
+  }
+}
+
 bool same_file(const Path& a, const Path& b) {
   std::error_code missing;
   return fs::equivalent(a, b, missing);

@@ -92,6 +92,10 @@ void write_sections(const Communicator& comm, const Path& path,
 /// Replaces a file in one step, from one rank.
 void write_text(const Path& path, std::string_view text);
 
+/// Refuses a path at which no plain file can be written, so that a command fails before its work.
+/// The message starts with `lead`, and suggests a name like `example`.
+void require_writable(const Path& path, std::string_view lead, std::string_view example);
+
 /// False if either does not exist.
 bool same_file(const Path& a, const Path& b);
 
