@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "driver/jobs/nbody_parts.hpp"
+#include <utility>
 
 namespace sparsec {
 
@@ -137,7 +136,13 @@ void NbodyDiagnostics::summarize(Summary& summary) const {
   if (has_external_fields()) {
     summary.set("self_energy_error", self_energy_error());
   }
-  summarize_parts(summary, parts_);
+  for (std::size_t k = 0; k < parts_.size(); ++k) {
+    const std::string item = fmt::format("parts/{}/", k);
+    summary.set(item + "name", parts_[k].name);
+    summary.set(item + "particles", parts_[k].count);
+    summary.set(item + "first_id", parts_[k].first_id);
+    summary.set(item + "last_id", parts_[k].last_id);
+  }
 }
 
 }  // namespace sparsec

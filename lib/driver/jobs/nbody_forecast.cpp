@@ -1,4 +1,5 @@
-// What an N-body run will take, as `check` says it.
+#include "driver/jobs/nbody_forecast.hpp"
+
 #include <cmath>
 #include <numeric>
 
@@ -13,6 +14,11 @@
 
 namespace sparsec {
 namespace {
+
+/// The setting that decides how large the run is.
+std::string_view size_key_of(const Settings& settings) {
+  return settings.has("particles.count") ? "particles.count" : "particles.file";
+}
 
 std::string forecast_method(const Settings& settings, const NbodyOptions& options,
                             GlobalIndex count, GlobalIndex sources) {

@@ -43,13 +43,4 @@ NbodyOptions nbody_options(const Settings& settings);
 ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, GlobalIndex sources,
                           Worker worker);
 
-/// The setting that decides how large the run is.
-inline std::string_view size_key_of(const Settings& settings) {
-  return settings.has("particles.count") ? "particles.count" : "particles.file";
-}
-
-void require_memory_for_particles(const Workplace& workplace, double count);
-
-Forecast forecast_nbody(const Workplace& workplace, int ranks);
-
 }  // namespace sparsec

@@ -10,6 +10,7 @@
 #include "comm/exchange.hpp"
 #include "core/text.hpp"
 #include "driver/jobs/file_settings.hpp"
+#include "driver/jobs/nbody_forecast.hpp"
 #include "driver/jobs/nbody_models.hpp"
 #include "driver/jobs/nbody_options.hpp"
 #include "driver/jobs/part_settings.hpp"
@@ -225,16 +226,6 @@ std::vector<GlobalIndex> count_particles(const Workplace& workplace) {
     counts.push_back(count);
   }
   return counts;
-}
-
-void summarize_parts(Summary& summary, std::span<const Part> parts) {
-  for (std::size_t k = 0; k < parts.size(); ++k) {
-    const std::string item = fmt::format("parts/{}/", k);
-    summary.set(item + "name", parts[k].name);
-    summary.set(item + "particles", parts[k].count);
-    summary.set(item + "first_id", parts[k].first_id);
-    summary.set(item + "last_id", parts[k].last_id);
-  }
 }
 
 }  // namespace sparsec

@@ -1,7 +1,6 @@
 // From the parts of a config to the starting particles.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "driver/simulation.hpp"
@@ -20,8 +19,5 @@ StartingSystem load_particles(const Workplace& workplace);
 
 /// How many particles each part has. It checks the files, but builds no model.
 std::vector<GlobalIndex> count_particles(const Workplace& workplace);
-
-/// Adds the list "parts".
-void summarize_parts(Summary& summary, std::span<const Part> parts);
 
 }  // namespace sparsec

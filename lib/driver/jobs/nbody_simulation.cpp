@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "driver/jobs/nbody_diagnostics.hpp"
 #include "driver/jobs/nbody_forces.hpp"
+#include "driver/jobs/nbody_forecast.hpp"
 #include "driver/jobs/nbody_parts.hpp"
 #include "driver/jobs/timeline.hpp"
 #include "nbody/files/snapshot_index.hpp"
