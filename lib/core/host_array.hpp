@@ -5,6 +5,7 @@
 
 namespace sparsec {
 
+/// An allocator that gives a new element no value.
 template <class T>
 struct LeaveUnset : std::allocator<T> {
   LeaveUnset() = default;

@@ -40,8 +40,9 @@ std::optional<std::string_view> take_line(std::string_view& text);
 /// Removes and returns the next word; empty if there is none.
 std::string_view take_word(std::string_view& line);
 
-/// All views below point into the file, which is how an error finds its line number: nobody has to
-/// count lines until something is wrong.
+/// A text file that is mapped whole; text_scan.hpp reads one through a buffer instead. All views
+/// below point into the file, which is how an error finds its line number: nobody has to count
+/// lines until something is wrong.
 class TextFile {
  public:
   /// Refuses a file that is plainly not text, and says what it seems to be.

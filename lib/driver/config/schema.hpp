@@ -48,13 +48,13 @@ struct Key {
   /// The configs in which the key has a meaning.
   enum class Scope {
     all,
-    timed,
+    timed,  ///< particles, or a matrix with [time]
     nbody,
     particle_model,
     particle_file,
     matrix,
     matrix_model,
-    stepping
+    stepping,  ///< a matrix with [time]
   };
   /// What a change to the key means for a run in the same folder.
   enum class Role {

@@ -24,8 +24,8 @@ struct ConfigTable {
 
 struct ParsedConfig {
   std::vector<Assignment> assignments;
-  std::vector<ConfigTable>
-      repeated;  ///< each [[particles]] and [[potential]]; those of a kind in order
+  /// Each [[particles]] and [[potential]]; those of a kind are in order.
+  std::vector<ConfigTable> repeated;
 };
 
 /// Input paths are taken relative to the config.
