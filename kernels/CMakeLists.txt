@@ -13,6 +13,7 @@ sparsec_layer(kernels
     primitives/sort_cpu.cpp
     sparse/bcsr_cpu.cpp
     sparse/csr_cpu.cpp
+    sparse/row_grouping.cpp
     sparse/slices_cpu.cpp
     structure/histogram_cpu.cpp
     tree/far_field_cpu.cpp

@@ -57,23 +57,6 @@ double multiply_groups(Share groups, const CsrView<T>& a, Bundle<T, Width> x, Ve
 
 }  // namespace
 
-RowGrouping::RowGrouping(In<LocalIndex> row_starts) : groups{{0, 0}} {
-  const auto rows = static_cast<LocalIndex>(row_starts.size() - 1);
-  for (LocalIndex row = 0; row < rows; ++row) {
-    const LocalIndex end = row_starts[row + 1];
-    const RowGroup open = groups.back();
-    const bool is_full = row - open.row == group_rows || end - open.entry > group_entries;
-    if (is_full && row > open.row) groups.push_back({row, row_starts[row]});
-    const auto first_group = static_cast<LocalIndex>(groups.size() - 1);
-    if (end - groups.back().entry <= group_entries) continue;
-    while (end - groups.back().entry > group_entries) {
-      groups.push_back({row, groups.back().entry + group_entries});
-    }
-    long_rows.push_back({row, first_group, static_cast<LocalIndex>(groups.size() - 1)});
-  }
-  if (rows > 0) groups.push_back({rows, row_starts[rows]});
-}
-
 template <class T>
 void multiply(const Cpu& cpu, const CsrView<T>& a, const Operands<T>& v) {
   if (v.halts.all()) return;
