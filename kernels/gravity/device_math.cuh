@@ -1,6 +1,7 @@
 // The `Math` of pair-inl.hpp for a CUDA thread.
 #pragma once
 
+#include "kernels/gravity/frame.hpp"
 #include "kernels/gravity/scalar_math.hpp"
 
 #define SPARSEC_PAIR_INLINE __device__ __forceinline__
@@ -13,6 +14,8 @@ struct FusedMath : ScalarMath<T> {
   __device__ static T mul_add(T a, T b, T c) { return fma(a, b, c); }
   __device__ static T neg_mul_add(T a, T b, T c) { return fma(-a, b, c); }
   __device__ static T min(T a, T b) { return fmin(a, b); }
+  __device__ static T select(bool first, T a, T b) { return first ? a : b; }
+  __device__ static bool any(bool condition) { return condition; }
 };
 
 template <class Real>

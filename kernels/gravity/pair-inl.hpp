@@ -1,4 +1,4 @@
-// The arithmetic of one pair, for CUDA threads, SIMD lanes and plain doubles alike.
+// The arithmetic of one pair, for CUDA threads and SIMD lanes alike.
 //
 // Highway compiles its code once per instruction set, so this file has no guard and no includes: it
 // is included inside a namespace, after frame.hpp. SPARSEC_PAIR_INLINE marks the functions. `Math`
