@@ -1,6 +1,7 @@
 #include "kernels/amg/aggregates.hpp"
 
 #include "core/random.hpp"
+#include "kernels/amg/hash.hpp"
 #include "kernels/primitives/loops.hpp"
 #include "kernels/primitives/search.hpp"
 
@@ -51,7 +52,7 @@ SPARSEC_PORTABLE GlobalIndex closest_aggregate(const CsrView<V>& graph, std::siz
     for (unsigned j = 1; j <= count; ++j)
       sum += static_cast<float>(candidates[j] == candidates[k]) * sizes[j];
     // Ties are common, and neither rounding nor the order of the entries should break them.
-    const LocalIndex luck = static_cast<LocalIndex>(candidates[k]) * 0x9e3779b1 >> 24U;
+    const LocalIndex luck = fibonacci_hash(static_cast<LocalIndex>(candidates[k])) >> 24U;
     sum *= 1 + 0x1p-14F * static_cast<float>(luck);
     best = sum > most ? candidates[k] : best;
     most = std::max(sum, most);

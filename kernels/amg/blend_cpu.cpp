@@ -168,9 +168,8 @@ namespace {
 HWY_EXPORT(run_blend_job);
 
 void blend_in_runs(const Cpu& cpu, const AnyBlendJob& job, std::size_t rows, std::size_t entries) {
-  constexpr std::size_t run_entries = 16384;
   const std::size_t slices = divide_up(rows, slice_rows);
-  const std::size_t run = std::max<std::size_t>(1, run_entries * slices / (entries + slices + 1));
+  const std::size_t run = units_per_run(slices, entries);
   for_each_piece(cpu, divide_up(slices, run), [&](std::size_t piece) {
     HWY_DYNAMIC_DISPATCH(run_blend_job)(job,
                                         Share(piece * run, std::min(slices, (piece + 1) * run)));

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "kernels/amg/galerkin.hpp"
+#include "kernels/amg/hash.hpp"
 #include "kernels/primitives/elements.hpp"
 #include "kernels/sparse/product.cuh"
 
@@ -55,7 +56,7 @@ class Table {
   __device__ void add(Term<V> term) {
     if constexpr (Sums) term = merged(term);
     bool is_new = false;
-    unsigned slot = __umulhi(term.column * 0x9e3779b1, slots_);
+    unsigned slot = __umulhi(fibonacci_hash(term.column), slots_);
     if (term.column != vacant) {
       for (;; slot = (slot + 1) & (slots_ - 1)) {
         const LocalIndex found = atomicCAS(&columns_[slot], vacant, term.column);

@@ -1,6 +1,7 @@
 #include "kernels/amg/prolongator.hpp"
 
 #include "kernels/amg/aggregates.hpp"
+#include "kernels/amg/hash.hpp"
 #include "kernels/sparse/row_loops.hpp"
 
 namespace sparsec::kernels {
@@ -47,7 +48,7 @@ class Reach {
 #else
   /// A CPU would mispredict the end of each search. The first place with this hash is mostly right.
   unsigned first_guess(LocalIndex aggregate) {
-    const unsigned hash = aggregate * 0x9e3779b1 >> 26U;
+    const unsigned hash = fibonacci_hash(aggregate) >> 26U;
     const unsigned is_new = 1 & ~(hashes_ >> hash);
     hashes_ |= std::uint64_t{1} << hash;
     first_[is_new != 0 ? hash : 64] = count_;

@@ -42,6 +42,9 @@ enum class SofteningKernel {
   additive,  ///< G m d / (r + eps)^3
 };
 
+/// As in GADGET, so that the spline's potential at r = 0 is that of Plummer's law.
+constexpr double spline_radius_per_softening = 2.8;
+
 struct ForceLaw {
   double gravitational_constant = 1;
   double softening = 0;

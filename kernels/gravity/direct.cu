@@ -47,11 +47,6 @@ struct Pass {
   }
 };
 
-template <class Real>
-__device__ Pull<Real> operator+(const Pull<Real>& a, const Pull<Real>& b) {
-  return {a.x + b.x, a.y + b.y, a.z + b.z, a.depth + b.depth};
-}
-
 /// Takes 32 sources past a warp's targets, and returns the pull on source number `lane`.
 /// counts(j) gives the `counts` of Targets::meet for source j.
 template <bool WithPotential, class Targets, class Law, class Real, class Counts>

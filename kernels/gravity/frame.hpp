@@ -22,6 +22,11 @@ struct alignas(std::max<std::size_t>(16, alignof(V))) Pull {
   V x, y, z, depth;
 };
 
+template <class Real>
+SPARSEC_PORTABLE Pull<Real> operator+(const Pull<Real>& a, const Pull<Real>& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z, a.depth + b.depth};
+}
+
 /// What a force law makes of 1 / r^3 and 1 / r.
 template <class V>
 struct Strength {

@@ -42,7 +42,7 @@ struct AdditiveLaw {
   }
 };
 
-/// The cubic spline of Monaghan and Lattanzio (1985), with GADGET's radius h = 2.8 eps.
+/// The cubic spline of Monaghan and Lattanzio (1985), whose radius is h.
 template <class Math>
 struct SplineLaw {
   using V = typename Math::Vector;
@@ -53,8 +53,8 @@ struct SplineLaw {
 
   SPARSEC_PAIR_INLINE explicit SplineLaw(double eps)
       : floor(Math::splat(tiny_square<Math>)),
-        core(Math::splat(2.8 * eps * 2.8 * eps)),
-        per_h(Math::splat(1 / (2.8 * eps))) {}
+        core(Math::splat(spline_radius_per_softening * eps * spline_radius_per_softening * eps)),
+        per_h(Math::splat(1 / (spline_radius_per_softening * eps))) {}
 
   SPARSEC_PAIR_INLINE Strength<V> outer(V s) const {
     const auto newton = Math::newtonian(s);

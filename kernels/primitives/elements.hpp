@@ -59,10 +59,7 @@ template <class T>
 struct CopyToEnd {
   static constexpr const char* name = "copy to end";
 
-  struct Views {
-    In<T> source;
-    Out<T> target;
-  };
+  using Views = typename Copy<T>::Views;
   template <class Context>
   void run(const Context& context, Views v) const {
     Copy<T>{}.run(context, {v.source, v.target.last(v.source.size())});

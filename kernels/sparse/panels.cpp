@@ -10,8 +10,8 @@ namespace {
 
 SPARSEC_PORTABLE LocalIndex entries_left_of(const CsrPattern& csr, std::size_t row,
                                             std::size_t column) {
-  const LocalIndex* const columns = csr.columns.data() + csr.row_starts[row];
-  return count_leading(csr.length(row), [&](std::size_t k) { return columns[k] < column; });
+  const In<LocalIndex> columns = csr.columns_of(row);
+  return count_leading(columns.size(), [&](std::size_t k) { return columns[k] < column; });
 }
 
 }  // namespace

@@ -22,15 +22,20 @@ template <class T>
   }
 }
 
-/// Calls multiply_units(share) for runs of the matrix's units, such as its slices. A run is short
-/// enough to stay in the cache for all vectors. The calls return their part of the form, which
-/// counts only if there is one vector.
+/// How many of a matrix's units, such as its slices, a thread takes at a time. Such a run is short
+/// enough to stay in the cache for all vectors.
+inline std::size_t units_per_run(std::size_t units, std::size_t entries) {
+  constexpr std::size_t run_entries = 16384;
+  return std::max<std::size_t>(1, run_entries * units / (entries + units + 1));
+}
+
+/// Calls multiply_units(share) for each run of units. The calls return their part of the form,
+/// which counts only if there is one vector.
 template <class T, class MultiplyUnits>
 void multiply_in_runs(const Cpu& cpu, const Operands<T>& v, std::size_t units, std::size_t entries,
                       const MultiplyUnits& multiply_units) {
   if (v.halts.all()) return;
-  constexpr std::size_t run_entries = 16384;
-  const std::size_t run = std::max<std::size_t>(1, run_entries * units / (entries + units + 1));
+  const std::size_t run = units_per_run(units, entries);
   const auto forms = cpu.scratch->take<double>(std::max<std::size_t>(1, divide_up(units, run)));
   for_each_piece(cpu, forms.size(), [&](std::size_t piece) {
     const Share share(piece * run, std::min(units, (piece + 1) * run));

@@ -17,7 +17,7 @@ SPARSEC_PORTABLE void for_each_block(const CsrPattern& csr, BlockShape block, st
   for (LocalIndex from = 0;;) {
     LocalIndex next = csr.rows();
     for (std::size_t row = top; row < bottom && next != from; ++row) {
-      const In<LocalIndex> columns = csr.columns.subspan(csr.row_starts[row], csr.length(row));
+      const In<LocalIndex> columns = csr.columns_of(row);
       const std::size_t passed = count_below(columns, from);
       if (passed < columns.size()) next = std::min(next, columns[passed]);
     }

@@ -8,8 +8,6 @@
 
 namespace sparsec::kernels {
 
-constexpr double spline_radius_per_softening = 2.8;
-
 /// Expansions of the spline soften r by this share of the softening, only to keep r = 0 finite.
 constexpr double spline_floor = 1e-6;
 

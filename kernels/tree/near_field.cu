@@ -152,7 +152,7 @@ class LeafSum {
       Pull<Real> sum = sums[i];
       for (unsigned team = 1; team < teams_; ++team) {
         const Pull<Real> more = sums[team * team_size_ * per_thread + i];
-        sum = {sum.x + more.x, sum.y + more.y, sum.z + more.z, sum.depth + more.depth};
+        sum = sum + more;
       }
       kernel_.finish(v_, leaf_, first_ + i, sum);
     }
