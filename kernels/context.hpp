@@ -48,7 +48,7 @@ struct Cuda {
   unsigned* ticket;
 };
 
-/// Defined in kernels/opencl/context.hpp, for the few kernels that have such a body.
+/// Defined in kernels/opencl/context.hpp, for the kernels that have such a body.
 struct OpenCl;
 
 }  // namespace sparsec::kernels

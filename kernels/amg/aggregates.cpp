@@ -8,6 +8,7 @@
 namespace sparsec::kernels {
 namespace {
 
+/// Neither `no_root` nor `root`, in one comparison.
 SPARSEC_PORTABLE bool is_open(Claim claim) { return claim - 1 < root - 1; }
 
 /// A choice by masks is sure to take no branch.

@@ -174,7 +174,8 @@ __device__ void sum_share(const GalerkinFactors<V>& factors, std::size_t row, un
   pass_on();
 }
 
-/// Calls emit(row, place, term) for the entries of each row, and then close(row, length).
+/// Calls the output's emit(row, place, term) for the entries of each row, and then its close(row,
+/// length). Its finish() comes after the warp's last row.
 template <class V, bool Sums, class Output>
 __global__ void __launch_bounds__(warp_size, 32)
     multiply_rows(const GalerkinFactors<V> factors, const TableSizes sizes, Output output) {

@@ -26,8 +26,8 @@ struct FinishedRows {
   std::vector<V> values;
 };
 
-/// The lengths of the product's rows, then a 0, and their total. If that would be above `most`, it
-/// may stop there.
+/// The lengths of the product's rows, then a 0, and their total. Once the total is above `most`,
+/// the remaining lengths may be left unset.
 template <class V>
 struct CountGalerkin {
   static constexpr const char* name = "count Galerkin";

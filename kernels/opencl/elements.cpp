@@ -15,8 +15,7 @@ using opencl::record;
 
 namespace {
 
-/// The most that layout.cl's quotients can count, and half of the local memory that every device
-/// has.
+/// The most that layout.cl's quotients can count, and half of any device's least local memory.
 constexpr unsigned tile_words = 4096;
 static_assert(Band::most_words < 256);
 
@@ -25,7 +24,7 @@ auto columns_of(const Band& band, std::index_sequence<C...> /*all*/) {
   const auto data = [&](std::size_t c) {
     return c < band.column_count ? Out<Word>(band.columns[c].data, band.records) : Out<Word>();
   };
-  // The braces that C lets an initialiser leave out are left out.
+  // One flat list fills the array of structs, since C lets an initialiser omit the inner braces.
   return std::apply([](const auto&... parts) { return record("Columns", parts...); },
                     std::tuple_cat(std::tuple(data(C), band.columns[C].width)...));
 }

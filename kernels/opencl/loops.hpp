@@ -53,8 +53,8 @@ Totals totals(Out<Sum> sums) {
   return {{reinterpret_cast<double*>(sums.data()), sums.size_bytes() / sizeof(double)}};
 }
 
-/// The same for a function that ends with `contribute`, and takes a `Sums` after the arguments. The
-/// order of the sums depends only on the extent and on the device.
+/// Like `for_each_share`, for a function that ends with `contribute` and takes a `Sums` after the
+/// arguments. The order of the sums depends only on the extent and on the device.
 void reduce(const OpenCl& opencl, const Function& function, Extent extent, Arguments arguments,
             Totals totals);
 

@@ -9,7 +9,8 @@
 
 namespace sparsec::kernels {
 
-/// Drifts all particles, makes dormant those above a level, and counts the others.
+/// Drifts all particles, makes dormant those whose steps are longer than the level's, and counts
+/// the others.
 struct DriftAndWake {
   static constexpr const char* name = "drift and wake";
   double dt;

@@ -5,8 +5,7 @@
 //   for_each_heavy(backend, n, body)     the same, for long bodies that need many registers
 //   for_each_share(backend, n, body)     body(share), where the shares cover every i once
 //   reduce<V>(backend, n, body, finish)  finish(the sum over all shares of body(share))
-//   for_each_where(share, test, body)    within a body: body(i) for the share's i that pass the
-//   test
+//   for_each_where(share, test, body)    within a body: body(i) for the share's i that pass
 //
 // A share lets the body read scalars once, outside its loop. Exactly one share `leads()`, even when
 // n is 0. V needs `+`, and V{} must be its zero. The order of the sum depends only on n and on the

@@ -5,8 +5,7 @@
 namespace sparsec::kernels {
 namespace {
 
-/// Gather instructions gain nothing here. What does pay is to keep
-/// two sums going, so that long rows do not wait on one.
+/// Two sums are kept going, so that long rows do not wait on one. Gather instructions gain nothing.
 template <class T, std::size_t Width>
 [[gnu::always_inline]] inline auto sum_entries(const LocalIndex* columns, const T* values,
                                                const Bundle<T, Width>& x, std::size_t entry,

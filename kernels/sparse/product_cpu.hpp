@@ -13,8 +13,8 @@ namespace sparsec::kernels {
 constexpr std::size_t prefetch_bytes = 2048;
 constexpr std::size_t cache_line_bytes = 64;
 
-/// Asks for the memory that will be read when this many elements have been. It may lie past the
-/// array's end, which a prefetch tolerates.
+/// Asks for so many elements, starting `prefetch_bytes` after `now`. They may lie past the array's
+/// end, which a prefetch tolerates.
 template <class T>
 [[gnu::always_inline]] inline void prefetch_ahead(const T* now, std::size_t elements = 1) {
   for (std::size_t byte = 0; byte < elements * sizeof(T); byte += cache_line_bytes) {

@@ -97,10 +97,10 @@ struct FieldSettings {
   }
 };
 
-/// A source as seen from a target's centre, in the units of FieldSettings.
+/// Where a point of a target lies from a source's centre, in the units of FieldSettings.
 template <class V>
 struct Bearing {
-  V x, y, z;  ///< of the target, from the source
+  V x, y, z;
   V source_radius;
   V softening;
 };

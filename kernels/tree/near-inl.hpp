@@ -23,6 +23,7 @@ struct NearTargets {
       squares[k] =
           Math::mul_add(d.z, d.z, Math::mul_add(d.y, d.y, Math::mul_add(d.x, d.x, law.floor)));
       if constexpr (!std::is_same_v<Counts, AllPairs>) {
+        // A pair that does not count is put far apart, so that it is never the nearest.
         squares[k] = Math::select(counts(k), squares[k], Math::splat(1e36));
         d.mass = Math::select(counts(k), d.mass, Math::splat(0));
       }

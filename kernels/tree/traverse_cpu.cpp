@@ -103,6 +103,7 @@ class Walker {
     return lists;
   }
 
+  /// `indices` lies in `waiting_`, so its elements must not be read once a source has been opened.
   void sort_out(const Traverse& kernel, const Traverse::Views& v, LocalIndex cell,
                 In<LocalIndex> indices, Lists& lists) {
     const Target& target = v.targets.cells[cell];
