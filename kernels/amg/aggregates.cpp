@@ -1,5 +1,7 @@
 #include "kernels/amg/aggregates.hpp"
 
+#include <algorithm>
+
 #include "core/random.hpp"
 #include "kernels/amg/hash.hpp"
 #include "kernels/primitives/loops.hpp"

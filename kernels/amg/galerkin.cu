@@ -4,6 +4,7 @@
 //
 // No row is too long. The table of R A is emptied into the other whenever it is full, and a row of
 // the product that does not fit is made in several passes, each for a share of the columns.
+#include <algorithm>
 #include <bit>
 
 #include "kernels/amg/galerkin.hpp"

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstdlib>
@@ -5,6 +6,7 @@
 #include <memory>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "kernels/amg/galerkin.hpp"
 #include "kernels/primitives/loops_cpu.hpp"

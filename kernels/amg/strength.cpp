@@ -1,5 +1,6 @@
 #include "kernels/amg/strength.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "kernels/sparse/row_loops.hpp"

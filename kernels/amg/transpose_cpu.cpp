@@ -1,4 +1,5 @@
 // A counting sort, in which each thread has a run of rows and its own count of every column.
+#include <algorithm>
 #include <utility>
 #include <vector>
 

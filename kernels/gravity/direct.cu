@@ -4,6 +4,8 @@
 // warp, each lane works on a different source, and a source's running sum moves from lane to lane
 // with it. Blocks write their sums to slots of their own, which a second kernel adds up in order.
 // A pass covers a bounded rectangle of tiles and chunks, so the slots take bounded memory.
+#include <algorithm>
+
 #include "kernels/gravity/device_math.cuh"
 #include "kernels/gravity/direct.hpp"
 #include "kernels/gravity/frame.hpp"

@@ -4,6 +4,8 @@
 // through shared memory, a batch at a time. Summing by batch, then by strip, keeps the rounding
 // error small at any N. Too few probes to fill a tile are held by every thread instead, and the
 // threads share out the bodies.
+#include <algorithm>
+
 #include "kernels/gravity/device_math.cuh"
 #include "kernels/gravity/probe.hpp"
 #include "kernels/primitives/loops_cuda.cuh"

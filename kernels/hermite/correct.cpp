@@ -1,4 +1,6 @@
 // The corrector of Makino and Aarseth (1992), in its time-symmetric form, and Aarseth's criterion.
+#include <algorithm>
+
 #include "kernels/hermite/substep.hpp"
 #include "kernels/particles/external.hpp"
 #include "kernels/primitives/loops.hpp"

@@ -1,5 +1,6 @@
 #include "kernels/krylov/gmres.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "kernels/krylov/close.hpp"

@@ -1,6 +1,8 @@
 // The host's side of direct.cl: the sizes of tiles and chunks, and the passes.
 #include "kernels/gravity/direct.hpp"
 
+#include <algorithm>
+
 #include "kernels/gravity/frame.hpp"
 #include "kernels/opencl/loops.hpp"
 

@@ -1,7 +1,9 @@
 // The bodies that move words without computing on them.
 #include "kernels/primitives/elements.hpp"
 
+#include <array>
 #include <bit>
+#include <tuple>
 #include <utility>
 
 #include "kernels/opencl/loops.hpp"

@@ -1,5 +1,7 @@
 #include "kernels/opencl/loops.hpp"
 
+#include <algorithm>
+
 namespace sparsec::kernels::opencl {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "kernels/particles/substeps.hpp"
 
+#include <algorithm>
+
 #include "kernels/particles/external.hpp"
 #include "kernels/particles/levels.hpp"
 #include "kernels/primitives/loops.hpp"

@@ -1,5 +1,6 @@
 // Substitution on a CUDA device. A wide level is a launch of its own. A run of narrow ones is one
 // block's work, since a barrier costs less than a launch.
+#include <algorithm>
 #include <bit>
 
 #include "kernels/preconditioners/substitute.hpp"

@@ -1,5 +1,6 @@
 #include "kernels/primitives/elements.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/scalar.hpp"

@@ -1,4 +1,5 @@
 // A radix sort from the lowest digit up, with one stretch of the keys per thread.
+#include <algorithm>
 #include <array>
 #include <utility>
 

@@ -1,6 +1,8 @@
 // The BCSR product on a CUDA device. Each row gets a few lanes, which take its blocks in turn. The
 // lanes of a block row's rows read the same cache lines at the same time.
+#include <algorithm>
 #include <bit>
+#include <type_traits>
 
 #include "kernels/sparse/bcsr.hpp"
 #include "kernels/sparse/product.cuh"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "kernels/sparse/bcsr.hpp"
 #include "kernels/sparse/product_cpu.hpp"
 

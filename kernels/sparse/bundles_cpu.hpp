@@ -3,6 +3,7 @@
 // line.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "kernels/primitives/loops_cpu.hpp"

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "kernels/sparse/bundles_cpu.hpp"
 #include "kernels/sparse/csr.hpp"
 #include "kernels/sparse/product_cpu.hpp"

@@ -1,5 +1,7 @@
 #include "kernels/sparse/parts.hpp"
 
+#include <algorithm>
+
 #include "kernels/primitives/loops.hpp"
 
 namespace sparsec::kernels {

@@ -1,6 +1,7 @@
 // What the products on the CPU share.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 
 #include "kernels/primitives/loops_cpu.hpp"

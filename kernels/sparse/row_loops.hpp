@@ -1,6 +1,8 @@
 // Loops over compressed rows, for kernels that are written once.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/primitives/loops.hpp"
 #include "kernels/sparse/csr.hpp"
 

@@ -4,6 +4,9 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <array>
+#include <numeric>
 #include <variant>
 
 #include "kernels/sparse/bundles_cpu.hpp"

@@ -1,6 +1,8 @@
+#include <algorithm>
+
 #include "kernels/primitives/elements.hpp"
+#include "kernels/primitives/loops_cuda.cuh"
 #include "kernels/structure/histogram.hpp"
-#include "kernels/structure/part_loops.hpp"
 
 namespace sparsec::kernels {
 namespace {

@@ -1,6 +1,7 @@
 // Whether an expansion is good enough for a pair of cells, and what to do if it is not.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/context.hpp"

@@ -1,5 +1,7 @@
 #include "kernels/tree/build.hpp"
 
+#include <algorithm>
+
 #include "kernels/primitives/loops.hpp"
 #include "kernels/tree/box.hpp"
 

@@ -6,6 +6,8 @@
 // float for cells of any size.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <stdexcept>
 #include <utility>

@@ -1,5 +1,7 @@
 #include "kernels/tree/exports.hpp"
 
+#include <algorithm>
+
 #include "kernels/primitives/loops.hpp"
 #include "kernels/primitives/search.hpp"
 

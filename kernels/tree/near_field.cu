@@ -2,6 +2,8 @@
 //
 // Each thread holds four of the leaf's particles, so a few threads make a team that holds them all.
 // As many teams as fit the warp share out the sources, which are laid end to end in shared memory.
+#include <type_traits>
+
 #include "kernels/gravity/device_math.cuh"
 #include "kernels/primitives/loops_cuda.cuh"
 #include "kernels/tree/near_field.hpp"

@@ -1,6 +1,8 @@
 // Gravity between neighbouring leaves, pair by pair.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/tree/expansion.hpp"
 #include "kernels/tree/traverse.hpp"
 

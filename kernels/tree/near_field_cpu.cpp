@@ -5,6 +5,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
+
 #include "kernels/primitives/loops_cpu.hpp"
 #include "kernels/tree/near_field.hpp"
 
