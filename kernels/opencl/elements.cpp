@@ -17,7 +17,7 @@ using opencl::record;
 
 namespace {
 
-/// The most that layout.cl's quotients can count, and half of any device's least local memory.
+/// The most that layout.cl's quotients can count. Every device has twice this much local memory.
 constexpr unsigned tile_words = 4096;
 static_assert(Band::most_words < 256);
 
