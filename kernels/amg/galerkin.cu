@@ -4,9 +4,11 @@
 //
 // No row is too long. The table of R A is emptied into the other whenever it is full, and a row of
 // the product that does not fit is made in several passes, each for a share of the columns.
+#include <algorithm>
 #include <bit>
 
 #include "kernels/amg/galerkin.hpp"
+#include "kernels/amg/hash.hpp"
 #include "kernels/primitives/elements.hpp"
 #include "kernels/sparse/product.cuh"
 
@@ -55,7 +57,7 @@ class Table {
   __device__ void add(Term<V> term) {
     if constexpr (Sums) term = merged(term);
     bool is_new = false;
-    unsigned slot = __umulhi(term.column * 0x9e3779b1, slots_);
+    unsigned slot = __umulhi(fibonacci_hash(term.column), slots_);
     if (term.column != vacant) {
       for (;; slot = (slot + 1) & (slots_ - 1)) {
         const LocalIndex found = atomicCAS(&columns_[slot], vacant, term.column);
@@ -173,7 +175,8 @@ __device__ void sum_share(const GalerkinFactors<V>& factors, std::size_t row, un
   pass_on();
 }
 
-/// Calls emit(row, place, term) for the entries of each row, and then close(row, length).
+/// Calls the output's emit(row, place, term) for the entries of each row, and then its close(row,
+/// length). Its finish() comes after the warp's last row.
 template <class V, bool Sums, class Output>
 __global__ void __launch_bounds__(warp_size, 32)
     multiply_rows(const GalerkinFactors<V> factors, const TableSizes sizes, Output output) {

@@ -4,6 +4,8 @@
 // warp, each lane works on a different source, and a source's running sum moves from lane to lane
 // with it. Blocks write their sums to slots of their own, which a second kernel adds up in order.
 // A pass covers a bounded rectangle of tiles and chunks, so the slots take bounded memory.
+#include <algorithm>
+
 #include "kernels/gravity/device_math.cuh"
 #include "kernels/gravity/direct.hpp"
 #include "kernels/gravity/frame.hpp"
@@ -46,11 +48,6 @@ struct Pass {
     return divide_up<unsigned>(sources.bodies.size(), chunk_length);
   }
 };
-
-template <class Real>
-__device__ Pull<Real> operator+(const Pull<Real>& a, const Pull<Real>& b) {
-  return {a.x + b.x, a.y + b.y, a.z + b.z, a.depth + b.depth};
-}
 
 /// Takes 32 sources past a warp's targets, and returns the pull on source number `lane`.
 /// counts(j) gives the `counts` of Targets::meet for source j.

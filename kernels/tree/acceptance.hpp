@@ -1,14 +1,13 @@
 // Whether an expansion is good enough for a pair of cells, and what to do if it is not.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/context.hpp"
 #include "kernels/tree/cells.hpp"
 
 namespace sparsec::kernels {
-
-constexpr double spline_radius_per_softening = 2.8;
 
 /// Expansions of the spline soften r by this share of the softening, only to keep r = 0 finite.
 constexpr double spline_floor = 1e-6;

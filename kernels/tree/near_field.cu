@@ -2,6 +2,8 @@
 //
 // Each thread holds four of the leaf's particles, so a few threads make a team that holds them all.
 // As many teams as fit the warp share out the sources, which are laid end to end in shared memory.
+#include <type_traits>
+
 #include "kernels/gravity/device_math.cuh"
 #include "kernels/primitives/loops_cuda.cuh"
 #include "kernels/tree/near_field.hpp"
@@ -152,7 +154,7 @@ class LeafSum {
       Pull<Real> sum = sums[i];
       for (unsigned team = 1; team < teams_; ++team) {
         const Pull<Real> more = sums[team * team_size_ * per_thread + i];
-        sum = {sum.x + more.x, sum.y + more.y, sum.z + more.z, sum.depth + more.depth};
+        sum = sum + more;
       }
       kernel_.finish(v_, leaf_, first_ + i, sum);
     }

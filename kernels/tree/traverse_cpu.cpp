@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <utility>
 #include <vector>
 
 #include "kernels/primitives/loops_cpu.hpp"
@@ -103,6 +104,7 @@ class Walker {
     return lists;
   }
 
+  /// `indices` lies in `waiting_`, so its elements must not be read once a source has been opened.
   void sort_out(const Traverse& kernel, const Traverse::Views& v, LocalIndex cell,
                 In<LocalIndex> indices, Lists& lists) {
     const Target& target = v.targets.cells[cell];
