@@ -92,9 +92,10 @@ void scale_in_place(Queue& queue, CsrArrays<V>& csr, const Buffer<V>& left,
                read_write(csr.values));
 }
 
+/// Hands a coarse level to fewer ranks.
 template <class V>
-void gather(const Team& team, const Partition& owners, DeviceRows<V>& p, DeviceRows<V>& r,
-            DeviceRows<V>& product, Modes& modes) {
+void move_level(const Team& team, const Partition& owners, DeviceRows<V>& p, DeviceRows<V>& r,
+                DeviceRows<V>& product, Modes& modes) {
   const Columns& before = product.columns;
   std::vector<GlobalIndex> counts(team.comm.size());
   for (std::size_t row = 0; row < before.own; ++row)
@@ -114,7 +115,7 @@ Coarsened<V> finish(const Team& team, DeviceRows<V> p, DeviceRows<V> r, DeviceRo
                     Modes modes) {
   if (const auto owners =
           fewer_owners(product.columns.partition.total(), team.comm.size(), modes.block))
-    gather(team, *owners, p, r, product, modes);
+    move_level(team, *owners, p, r, product, modes);
   Problem<V> coarse = with_unit_diagonal<V>(team, std::move(product), std::move(modes), r.csr);
   scale_in_place(team.queue, p.csr, {}, extended(team, p.columns, coarse.factors, 1));
   scale_in_place(team.queue, r.csr, coarse.factors, {});

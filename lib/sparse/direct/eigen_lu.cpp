@@ -27,12 +27,13 @@ double from_eigen(double value) { return value; }
 Complex from_eigen(std::complex<double> value) { return {value.real(), value.imag()}; }
 
 template <class T>
-using Matrix = Eigen::SparseMatrix<decltype(to_eigen(T{}))>;
+using EigenMatrix = Eigen::SparseMatrix<decltype(to_eigen(T{}))>;
 
 /// Row and column i go to position[i]; the entries' values are value(0), value(1), and so on.
 template <class T, class Value>
-Matrix<T> matrix_of(const Pattern& pattern, std::span<const int> position, const Value& value) {
-  Matrix<T> matrix(pattern.size(), pattern.size());
+EigenMatrix<T> matrix_of(const Pattern& pattern, std::span<const int> position,
+                         const Value& value) {
+  EigenMatrix<T> matrix(pattern.size(), pattern.size());
   matrix.resizeNonZeros(std::ssize(pattern.columns));
   const std::span starts(matrix.outerIndexPtr(), pattern.starts.size());
   for (const int column : pattern.columns) ++starts[position[column] + 1];
@@ -67,7 +68,7 @@ struct AsGiven {
 };
 
 template <class T>
-struct Factors : Eigen::SparseLU<Matrix<T>, AsGiven> {
+struct Factors : Eigen::SparseLU<EigenMatrix<T>, AsGiven> {
   /// Arrays that begin long enough are never copied to grow, and their unused pages cost nothing.
   explicit Factors(double fill_ratio) {
     this->m_perfv.fillfactor = static_cast<Eigen::Index>(supernode_overhead * fill_ratio) + 2;
@@ -118,7 +119,7 @@ LuSolver<T> factor_lu(const Pattern& pattern, std::span<const T> values, const E
   if (factors->info() != Eigen::Success) return {};
 
   return [factors, order = plan.order](std::span<T> b) {
-    Eigen::Matrix<typename Matrix<T>::Scalar, Eigen::Dynamic, 1> permuted(order.size());
+    Eigen::Matrix<typename EigenMatrix<T>::Scalar, Eigen::Dynamic, 1> permuted(order.size());
     for (std::size_t k = 0; k < order.size(); ++k) permuted[k] = to_eigen(b[order[k]]);
     const decltype(permuted) x = factors->solve(permuted);
     for (std::size_t k = 0; k < order.size(); ++k) b[order[k]] = from_eigen(x[k]);

@@ -85,7 +85,7 @@ std::vector<int> column_counts(const Pattern& graph, std::span<const int> parent
   return counts;
 }
 
-Elimination counted(Pivoting pivoting, const Pattern& graph, std::span<const int> order) {
+Elimination plan_in_order(Pivoting pivoting, const Pattern& graph, std::span<const int> order) {
   const std::vector<int> parent = elimination_tree(graph, order);
   Elimination plan{pivoting, postorder(parent, order), 0, 0};
   for (const double count : column_counts(graph, parent, plan.order)) {
@@ -125,13 +125,13 @@ std::vector<int> positions_in(std::span<const int> order) {
 Elimination plan_elimination(const Pattern& pattern, Pivoting pivoting) {
   if (pivoting == Pivoting::partial) {
     const std::vector<int> order = column_minimum_degree(pattern);
-    return counted(pivoting, graph_of_columns(pattern, order), order);
+    return plan_in_order(pivoting, graph_of_columns(pattern, order), order);
   }
   const Pattern graph = undirected_graph(pattern);
-  Elimination best = counted(pivoting, graph, minimum_degree(graph));
+  Elimination best = plan_in_order(pivoting, graph, minimum_degree(graph));
   if (best.flops < flops_worth_dissecting * static_cast<double>(graph.columns.size())) return best;
   if (const auto order = nested_dissection(graph)) {
-    Elimination dissected = counted(pivoting, graph, *order);
+    Elimination dissected = plan_in_order(pivoting, graph, *order);
     if (dissected.flops < best.flops) return dissected;
   }
   return best;

@@ -8,9 +8,9 @@ namespace sparsec {
 namespace {
 
 /// Works on logarithms, so that nothing overflows.
-class Scaling {
+class LogScaling {
  public:
-  Scaling(const Pattern& pattern, std::span<const double> sizes)
+  LogScaling(const Pattern& pattern, std::span<const double> sizes)
       : pattern_(&pattern), sizes_(sizes), rows_(pattern.size()), columns_(pattern.size()) {}
 
   /// Divides rows and columns by these powers of their largest entries. Returns how far from 1 the
@@ -67,7 +67,7 @@ class Scaling {
 };
 
 /// Undoes any scaling of the equations.
-Equilibration rows_then_columns(Scaling scaling) {
+Equilibration rows_then_columns(LogScaling scaling) {
   scaling.sweep(1, 0);
   scaling.sweep(0, 1);
   return scaling.result();
@@ -75,7 +75,7 @@ Equilibration rows_then_columns(Scaling scaling) {
 
 /// Ruiz's iteration, which keeps symmetry, and gives a positive definite matrix a unit diagonal.
 /// Each sweep halves the distance, so the range of a double takes about a dozen.
-Equilibration both_at_once(Scaling scaling) {
+Equilibration both_at_once(LogScaling scaling) {
   for (int sweep = 0; sweep < 16; ++sweep) {
     if (scaling.sweep(0.5, 0.5) < 0.5) break;
   }

@@ -108,7 +108,7 @@ std::vector<std::string_view> matrix_model_names() {
 }
 
 ModelOutline outline_of(const Model& model) {
-  const auto points_with_neighbour = [&](const Offset& offset) {
+  const auto points_with_neighbour = [&](const GridOffset& offset) {
     double points = 1;
     for (int axis = 0; axis < 3; ++axis) {
       points *= static_cast<double>(model.grid[axis] - std::abs(offset[axis]));

@@ -13,8 +13,8 @@ void require(bool holds, std::string_view parameter, double value, std::string_v
 }
 
 /// A point and its 26 neighbours, in the order of their numbers.
-std::array<Offset, 27> cube() {
-  std::array<Offset, 27> offsets{};
+std::array<GridOffset, 27> cube() {
+  std::array<GridOffset, 27> offsets{};
   for (int k = 0; k < 27; ++k) offsets[k] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
   return offsets;
 }
@@ -47,7 +47,7 @@ double hat_integral(int step, bool first_slope, bool second_slope) {
 
 /// The integral of d(phi)/dx_i d(psi)/dx_j, for the trilinear shape functions of a point and of
 /// its neighbour. Each is a product of three hats. It is symmetric in i and j.
-double gradient_integral(const Offset& offset, int i, int j) {
+double gradient_integral(const GridOffset& offset, int i, int j) {
   double product = 1;
   for (int axis = 0; axis < 3; ++axis) product *= hat_integral(offset[axis], axis == i, axis == j);
   return product;
@@ -59,8 +59,8 @@ Stencil poisson_stencil(const Model& /*model*/) { return star({}, {}, {}); }
 
 Stencil poisson27_stencil(const Model& /*model*/) {
   Stencil stencil(1);
-  for (const Offset& offset : cube()) {
-    stencil[0].push_back({offset, 0, offset == Offset{} ? 26.0 : -1.0});
+  for (const GridOffset& offset : cube()) {
+    stencil[0].push_back({offset, 0, offset == GridOffset{} ? 26.0 : -1.0});
   }
   return stencil;
 }
@@ -83,7 +83,7 @@ Stencil elasticity_stencil(const Model& model) {
   const double mu = 1 / (2 * (1 + nu));
 
   Stencil stencil(3);
-  for (const Offset& offset : cube()) {
+  for (const GridOffset& offset : cube()) {
     double laplacian = 0;
     for (int i = 0; i < 3; ++i) laplacian += gradient_integral(offset, i, i);
     for (int i = 0; i < 3; ++i) {

@@ -9,10 +9,10 @@
 namespace sparsec {
 
 /// Steps along x, y and z to a neighbouring point: each is -1, 0 or 1.
-using Offset = std::array<int, 3>;
+using GridOffset = std::array<int, 3>;
 
 struct Coupling {
-  Offset offset;
+  GridOffset offset;
   int unknown;  ///< which of that point's unknowns
   Complex value;
 };

@@ -11,7 +11,7 @@ namespace {
 /// A small block B beside the identity, which Gauss-Jordan elimination turns into the identity
 /// beside the inverse.
 template <class T>
-class Elimination {
+class BlockInversion {
  public:
   using Wide = WideOf<T>;
 
@@ -89,7 +89,7 @@ PointBlockJacobi<T>::PointBlockJacobi(const PreconditionerInputs<T>& inputs)
   GlobalIndex failed = none;
 #pragma omp parallel reduction(min : failed) if (rows > 5000)
   {
-    Elimination<T> block;
+    BlockInversion<T> block;
 #pragma omp for schedule(static)
     for (std::size_t top = 0; top < rows; top += inputs.block_size) {
       const std::size_t side = std::min<std::size_t>(inputs.block_size, rows - top);
