@@ -1,7 +1,5 @@
 #include "sparse/device_rows.hpp"
 
-#include <limits>
-
 #include "core/local_limit.hpp"
 #include "core/text.hpp"
 

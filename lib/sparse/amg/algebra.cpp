@@ -1,7 +1,5 @@
 #include "sparse/amg/algebra.hpp"
 
-#include <limits>
-
 #include "comm/exchange.hpp"
 #include "core/local_limit.hpp"
 #include "kernels/amg/galerkin.hpp"

@@ -1,6 +1,5 @@
 #include "sparse/files/market_header.hpp"
 
-#include <array>
 #include <vector>
 
 #include "core/text.hpp"

@@ -1,6 +1,7 @@
 #include "sparse/files/near_nullspace.hpp"
 
 #include "core/text.hpp"
+#include "kernels/amg/prolongator.hpp"
 #include "sparse/files/matrix_file.hpp"
 #include "sparse/files/typed_rows.hpp"
 #include "sparse/models/rigid_modes.hpp"
@@ -9,7 +10,7 @@
 namespace sparsec {
 namespace {
 
-constexpr GlobalIndex most_nullspace_vectors = 8;
+constexpr GlobalIndex most_nullspace_vectors = kernels::most_modes;
 
 bool is_one_vector(const Outline& outline, GlobalIndex rows) {
   return std::min(outline.rows, outline.columns) == 1 &&

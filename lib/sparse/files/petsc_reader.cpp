@@ -219,7 +219,7 @@ class PetscFile final : public MatrixFile {
   Offset value_bytes_ = 0;
   Outline outline_;
   bool is_matrix_ = false;
-  Offset values_ = 0;            ///< where the matrix's start
+  Offset values_ = 0;            ///< where the matrix's values start
   std::vector<Offset> vectors_;  ///< where each one's values start
 };
 

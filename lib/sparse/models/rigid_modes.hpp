@@ -1,4 +1,4 @@
-// The motions of a mesh that strain nothing. All ranks call these together.
+// The motions of a mesh that strain nothing. All ranks call this together.
 #pragma once
 
 #include <optional>

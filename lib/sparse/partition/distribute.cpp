@@ -15,8 +15,8 @@ using Method = PartitionOptions::Method;
 // METIS takes as long as a hundred products, while all other ranks wait. So it is asked unbidden
 // only for graphs of moderate size, and only if the halo is a real part of the work.
 constexpr GlobalIndex most_edges_unbidden = 10'000'000;
-constexpr GlobalIndex least_halo_per_rank =
-    1000;                                       // below this, latency is all that a message costs
+/// Below this, latency is all that a message costs.
+constexpr GlobalIndex least_halo_per_rank = 1000;
 constexpr GlobalIndex least_halo_percent = 10;  // of all entries
 constexpr GlobalIndex least_halo_gain = 2;
 

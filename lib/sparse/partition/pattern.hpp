@@ -1,7 +1,6 @@
 // Where a matrix has entries, whatever their type. It is all that partitions and orderings need.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 

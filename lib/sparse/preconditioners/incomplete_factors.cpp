@@ -135,8 +135,8 @@ class Factorisation {
   }
 
   bool definite_;
-  bool keeps_signs_;  ///< the matrix may be definite, so each pivot must have its diagonal entry's
-                      ///< sign
+  /// The matrix may be definite, so each pivot must have its diagonal entry's sign.
+  bool keeps_signs_;
   IncompleteFactors<T> factors_;
   std::vector<T> diagonal_;
   std::vector<RealOf<T>> row_sizes_;

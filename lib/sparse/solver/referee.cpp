@@ -301,7 +301,7 @@ DenseRows<T> Referee<T>::solution() {
   for (std::size_t k = 0; k < kept.size(); ++k) {
     if (kept[k].score <= (satisfied(k) ? target(k) : std::numeric_limits<double>::max())) continue;
     throw run_error("the solution is too large or too small for {} precision; rescale b",
-                    sizeof(RealOf<T>) == 4 ? "single" : "double");
+                    is_single<T> ? "single" : "double");
   }
   return x;
 }

@@ -14,12 +14,6 @@ namespace sparsec {
 /// that agree with what the user has fixed.
 class Strategy {
  public:
-  struct Trial {
-    SolverChoice choice;
-    SolverStatus status;
-    double iterations_needed;
-  };
-
   /// What the choices would cost here.
   struct Costs {
     /// Triangular solves would leave most of a rank's hardware idle.
@@ -34,7 +28,6 @@ class Strategy {
   static bool begins_with_multigrid(const MatrixFacts& facts, const SolverChoice& wish);
 
   const SolverChoice& current() const { return current_; }
-  const std::vector<Trial>& trials() const { return trials_; }
 
   /// Whether the user has fixed nothing.
   bool is_free() const { return wish_ == SolverChoice{}; }
@@ -65,6 +58,12 @@ class Strategy {
   void fields(Archive& archive, const std::string& goal);
 
  private:
+  struct Trial {
+    SolverChoice choice;
+    SolverStatus status;
+    double iterations_needed;
+  };
+
   struct Rung {
     SolverChoice choice;
     double most_lu_flops = 0;  ///< of a direct solve that the user did not ask for
