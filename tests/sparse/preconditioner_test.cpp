@@ -1,5 +1,6 @@
 #include "sparse/preconditioners/preconditioner.hpp"
 
+#include "driver/config/schema.hpp"
 #include "sparse/matrix_facts.hpp"
 #include "sparse/models/model.hpp"
 #include "sparse/preconditioners/incomplete_factors.hpp"
@@ -87,6 +88,13 @@ TEST(IncompleteFactors, AZeroPivotIsReplacedAndANegativeOneOfADefiniteMatrixIsSh
   kershaw.insert(kershaw.end(), {{0, 3, 2}, {3, 0, 2}});
   EXPECT_DOUBLE_EQ(1 / factor_incompletely(on_each_rank(kershaw, 4), false).inverse_pivots[3], -5);
   EXPECT_GT(factor_incompletely(on_each_rank(kershaw, 4), true).shift, 0);
+}
+
+TEST(PreconditionerNames, AreThoseThatAConfigOffers) {
+  std::vector<std::string_view> names = preconditioner_names();
+  names.emplace_back("auto");
+  EXPECT_THAT(find_key("solver.preconditioner")->choice_list(),
+              ::testing::UnorderedElementsAreArray(names));
 }
 
 SPARSEC_ON_EACH_BACKEND(Precondition);

@@ -1,5 +1,7 @@
 #include "sparse/preconditioners/preconditioner.hpp"
 
+#include <array>
+
 #include "core/text.hpp"
 #include "sparse/amg/multigrid.hpp"
 #include "sparse/preconditioners/incomplete_lu.hpp"
@@ -7,15 +9,48 @@
 #include "sparse/preconditioners/point_block_jacobi.hpp"
 
 namespace sparsec {
+namespace {
+
+template <class T>
+struct PreconditionerKind {
+  std::string_view name;
+  std::unique_ptr<Preconditioner<T>> (*make)(const PreconditionerInputs<T>&);
+};
+
+template <class Made, class T>
+std::unique_ptr<Preconditioner<T>> make_from_inputs(const PreconditionerInputs<T>& inputs) {
+  return std::make_unique<Made>(inputs);
+}
+
+template <class T>
+std::unique_ptr<Preconditioner<T>> make_identity(const PreconditionerInputs<T>& inputs) {
+  return std::make_unique<Jacobi<T>>(inputs.queue);
+}
+
+template <class T>
+constexpr auto preconditioner_kinds = std::to_array<PreconditionerKind<T>>({
+    {"none", make_identity<T>},
+    {"jacobi", make_from_inputs<Jacobi<T>, T>},
+    {"point-block-jacobi", make_from_inputs<PointBlockJacobi<T>, T>},
+    {"ilu0", make_incomplete_lu<T>},
+    {"amg", make_multigrid<T>},
+});
+
+}  // namespace
+
+std::vector<std::string_view> preconditioner_names() {
+  std::vector<std::string_view> names;
+  names.reserve(preconditioner_kinds<double>.size());
+  for (const auto& kind : preconditioner_kinds<double>) names.push_back(kind.name);
+  return names;
+}
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name,
                                                        const PreconditionerInputs<T>& inputs) {
-  if (name == "none") return std::make_unique<Jacobi<T>>(inputs.queue);
-  if (name == "jacobi") return std::make_unique<Jacobi<T>>(inputs);
-  if (name == "point-block-jacobi") return std::make_unique<PointBlockJacobi<T>>(inputs);
-  if (name == "ilu0") return make_incomplete_lu(inputs);
-  if (name == "amg") return make_multigrid(inputs);
+  for (const PreconditionerKind<T>& kind : preconditioner_kinds<T>) {
+    if (kind.name == name) return kind.make(inputs);
+  }
   throw input_error("there is no preconditioner {}", in_quotes(name));
 }
 

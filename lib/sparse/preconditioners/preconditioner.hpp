@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "core/log.hpp"
 #include "runtime/queue.hpp"
@@ -63,7 +64,9 @@ struct PreconditionerInputs {
   MultigridInputs<T> multigrid{};
 };
 
-/// The names are none, jacobi, point-block-jacobi, ilu0 and amg.
+std::vector<std::string_view> preconditioner_names();
+
+/// Refuses any other name.
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name,
                                                        const PreconditionerInputs<T>& inputs);
