@@ -325,6 +325,15 @@ TEST_F(MatrixFiles, BadPetscFilesAreRefused) {
   }
 }
 
+TEST(VectorFormats, FollowTheExtensionAndAreBareNumbersOtherwise) {
+  for (const char* path : {"x.mtx", "x.MM", "x.mtx.gz", "x.mtx.draft-1.gz"})
+    EXPECT_EQ(vector_format_of(path).name, "matrix-market") << path;
+  for (const char* path : {"x", "x.txt", "x.rb", "x.h5.gz", "x.mtx.out"})
+    EXPECT_EQ(vector_format_of(path).name, "numbers") << path;
+  EXPECT_EQ(vector_format_of("x.h5").name, VectorFormat::hdf5.name);
+  EXPECT_EQ(vector_format_of("x.petsc.gz").name, "petsc");
+}
+
 TEST_F(MatrixFiles, WrittenVectorsAreReadBackExactly) {
   expect_round_trips<float>({{0.1F, 0}, {-3e38F, 1e-40F}, {5, 6}});
   expect_round_trips<Complex>({{Complex(0.1, -1e-300), 0}, {Complex(0, 1e22), 1.0 / 3}, {5, 6}});

@@ -1,8 +1,5 @@
 #include "sparse/files/convert.hpp"
 
-#include <array>
-#include <limits>
-
 #include "core/text.hpp"
 #include "io/room.hpp"
 #include "sparse/files/matrix_file.hpp"
@@ -10,41 +7,6 @@
 
 namespace sparsec {
 namespace {
-
-struct OutputFormat {
-  std::string_view name;
-  std::array<std::string_view, 2> extensions;
-  void (*write)(const Communicator&, const Destination&, const Saved&);
-  bool takes_matrix = true;
-  bool takes_vectors = true;
-  GlobalIndex most_rhs = 0;  ///< that it holds beside a matrix, with their guesses
-  bool takes_block_size = false;
-  bool takes_gzip = true;
-};
-
-constexpr GlobalIndex any_number = std::numeric_limits<GlobalIndex>::max();
-
-constexpr auto output_formats = std::to_array<OutputFormat>({
-    {.name = "matrix-market",
-     .extensions = {"mtx", "mm"},
-     .write = write_market,
-     .takes_block_size = true},
-    {.name = "hdf5",
-     .extensions = {"h5", "hdf5"},
-     .write = write_hdf5_matrix,
-     .most_rhs = any_number,
-     .takes_block_size = true,
-     .takes_gzip = false},
-    {.name = "petsc", .extensions = {"petsc", "petsc"}, .write = write_petsc, .most_rhs = 1},
-    {.name = "rutherford-boeing",
-     .extensions = {"rb", "hb"},
-     .write = write_boeing,
-     .takes_vectors = false},
-    {.name = "numbers",
-     .extensions = {"txt", "txt"},
-     .write = write_numbers,
-     .takes_matrix = false},
-});
 
 /// a_b.mtx for a.rb, as the SuiteSparse collection names right-hand sides.
 Path beside(const Path& path, Role part) {

@@ -5,25 +5,11 @@
 #include "core/text.hpp"
 #include "io/gzip.hpp"
 #include "io/hdf5_arrays.hpp"
-#include "io/tar.hpp"
 #include "io/text_scan.hpp"
 #include "sparse/files/readers.hpp"
 
 namespace sparsec {
 namespace {
-
-struct InputFormat {
-  bool (*starts)(std::string_view head);
-  std::unique_ptr<MatrixFile> (*open)(const OpenRequest& request);
-};
-
-constexpr std::array input_formats{
-    InputFormat{is_tar, open_archive},    //
-    InputFormat{is_hdf5, open_hdf5},      //
-    InputFormat{is_petsc, open_petsc},    //
-    InputFormat{is_market, open_market},  //
-    InputFormat{is_boeing, open_boeing},
-};
 
 struct ForeignFormat {
   std::string_view signature;
@@ -49,10 +35,6 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {"\xff\xfe", utf16},
     {"\xfe\xff", utf16},
 });
-
-constexpr std::string_view known_formats =
-    "sparsec reads Matrix Market, which starts with \"%%MatrixMarket\", Harwell-Boeing, "
-    "Rutherford-Boeing, PETSc binary, HDF5 and bare numbers";
 
 bool is_binary(std::string_view head) { return head.substr(0, 1024).find('\0') < head.size(); }
 

@@ -1,9 +1,10 @@
-// Each format has a test of a file's first bytes, and a function that opens it. The table that
-// joins them is in matrix_file.cpp.
+// Each format has a test of a file's first bytes, and a function that opens it.
 #pragma once
 
+#include <array>
 #include <string_view>
 
+#include "io/tar.hpp"
 #include "sparse/files/matrix_file.hpp"
 
 namespace sparsec {
@@ -42,5 +43,23 @@ std::unique_ptr<MatrixFile> open_archive(const OpenRequest& request);
 /// How many numbers the first line of data has; 0 if it holds anything else.
 std::size_t number_columns(std::string_view head);
 std::unique_ptr<MatrixFile> open_number_table(const OpenRequest& request);
+
+struct InputFormat {
+  bool (*starts)(std::string_view head);
+  std::unique_ptr<MatrixFile> (*open)(const OpenRequest& request);
+};
+
+/// The first whose test passes is taken.
+inline constexpr std::array input_formats{
+    InputFormat{is_tar, open_archive},    //
+    InputFormat{is_hdf5, open_hdf5},      //
+    InputFormat{is_petsc, open_petsc},    //
+    InputFormat{is_market, open_market},  //
+    InputFormat{is_boeing, open_boeing},
+};
+
+inline constexpr std::string_view known_formats =
+    "sparsec reads Matrix Market, which starts with \"%%MatrixMarket\", Harwell-Boeing, "
+    "Rutherford-Boeing, PETSc binary, HDF5 and bare numbers";
 
 }  // namespace sparsec

@@ -1,6 +1,6 @@
 #include "sparse/files/vector_writer.hpp"
 
-#include <array>
+#include <algorithm>
 
 #include "core/text.hpp"
 #include "io/gzip.hpp"
@@ -13,10 +13,14 @@ VectorFormat vector_format_of(const Path& path) {
   // A draft of x.mtx.gz is called x.mtx.draft-1.gz.
   const std::string ending =
       lower_case((ends_in_gz(path) ? path.filename() : path.extension()).string()) + '.';
-  const auto has = [&](std::string_view word) { return ending.find(word) != std::string::npos; };
-  if (has(".mtx.") || has(".mm.")) return VectorFormat::matrix_market;
-  if (has(".petsc.")) return VectorFormat::petsc;
-  return ending == ".hdf5." || ending == ".h5." ? VectorFormat::hdf5 : VectorFormat::numbers;
+  const auto is_named = [&](std::string_view extension) {
+    return ending.find(fmt::format(".{}.", extension)) != std::string::npos;
+  };
+  for (const OutputFormat& format : output_formats) {
+    const bool suits = format.takes_vectors && (format.takes_gzip || !ends_in_gz(path));
+    if (suits && std::ranges::any_of(format.extensions, is_named)) return {format.name};
+  }
+  return {"numbers"};
 }
 
 template <class T>
@@ -29,8 +33,8 @@ void write_vectors(const Communicator& comm, const Path& path, VectorFormat form
     saved.rows.values.set(k, vectors.values[k]);
   }
   saved.time = time;
-  constexpr std::array writers{write_hdf5_matrix, write_market, write_petsc, write_numbers};
-  writers.at(static_cast<std::size_t>(format))(comm, {path, ends_in_gz(path)}, saved);
+  std::ranges::find(output_formats, format.name, &OutputFormat::name)
+      ->write(comm, {path, ends_in_gz(path)}, saved);
 }
 
 std::optional<double> time_of_state(const Path& path) try {

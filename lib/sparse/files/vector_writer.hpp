@@ -1,16 +1,23 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "io/files.hpp"
 #include "sparse/dense_rows.hpp"
 
 namespace sparsec {
 
-enum class VectorFormat { hdf5, matrix_market, petsc, numbers };
+struct VectorFormat {
+  std::string_view name;  ///< in the table of writers.hpp
 
-/// By the extension: .hdf5 or .h5, .mtx or .mm, .petsc, and bare numbers for any other. A further
-/// .gz is passed over, except after HDF5's.
+  static const VectorFormat hdf5;
+};
+
+inline constexpr VectorFormat VectorFormat::hdf5{"hdf5"};
+
+/// By the extension, and bare numbers if that names no format for vectors. A further .gz is passed
+/// over, except after HDF5's.
 VectorFormat vector_format_of(const Path& path);
 
 /// Writes vectors whose rows are split over the ranks, with gzip if the path ends in .gz. In HDF5

@@ -1,9 +1,11 @@
-// Each rank encodes its own rows, and all write one file together. Values are kept exactly. The
-// table of formats is in convert.cpp.
+// Each rank encodes its own rows, and all write one file together. Values are kept exactly.
 #pragma once
 
+#include <array>
+#include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/files.hpp"
@@ -36,5 +38,39 @@ void write_boeing(const Communicator& comm, const Destination& destination, cons
 void write_petsc(const Communicator& comm, const Destination& destination, const Saved& saved);
 void write_hdf5_matrix(const Communicator& comm, const Destination& destination,
                        const Saved& saved);
+
+struct OutputFormat {
+  std::string_view name;
+  std::array<std::string_view, 2> extensions;
+  void (*write)(const Communicator&, const Destination&, const Saved&);
+  bool takes_matrix = true;
+  bool takes_vectors = true;
+  GlobalIndex most_rhs = 0;  ///< that it holds beside a matrix, with their guesses
+  bool takes_block_size = false;
+  bool takes_gzip = true;
+};
+
+/// For `convert`, and those that take vectors for solutions too.
+inline constexpr auto output_formats = std::to_array<OutputFormat>({
+    {.name = "matrix-market",
+     .extensions = {"mtx", "mm"},
+     .write = write_market,
+     .takes_block_size = true},
+    {.name = "hdf5",
+     .extensions = {"h5", "hdf5"},
+     .write = write_hdf5_matrix,
+     .most_rhs = std::numeric_limits<GlobalIndex>::max(),
+     .takes_block_size = true,
+     .takes_gzip = false},
+    {.name = "petsc", .extensions = {"petsc", "petsc"}, .write = write_petsc, .most_rhs = 1},
+    {.name = "rutherford-boeing",
+     .extensions = {"rb", "hb"},
+     .write = write_boeing,
+     .takes_vectors = false},
+    {.name = "numbers",
+     .extensions = {"txt", "txt"},
+     .write = write_numbers,
+     .takes_matrix = false},
+});
 
 }  // namespace sparsec
