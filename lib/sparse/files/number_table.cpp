@@ -1,12 +1,10 @@
 // Bare numbers: one row per line, as numpy.savetxt writes them.
-#include <numeric>
-
+#include "comm/exchange.hpp"
 #include "core/text.hpp"
 #include "io/room.hpp"
 #include "io/text_scan.hpp"
 #include "sparse/files/market_header.hpp"
 #include "sparse/files/readers.hpp"
-#include "sparse/partition/route.hpp"
 
 namespace sparsec {
 namespace {
@@ -176,11 +174,18 @@ class NumberTable final : public MatrixFile {
     }
     StoredRows stored = StoredRows::share(comm, outline_.rows, outline_.columns, true);
     const GlobalIndex per_row = outline_.columns * (outline_.complex() ? 2 : 1);
-    if (comm.sum(std::ssize(numbers)) != outline_.rows * per_row) {
+    const Partition held = comm.partition_of(numbers.size());
+    if (held.total() != outline_.rows * per_row) {
       throw input_error("{} changed while it was read", input_->name());
     }
-    const Partition wanted = comm.partition_of(stored.size() * per_row);
-    numbers = Route::to_runs(comm, numbers.size(), wanted).carry(numbers);
+    std::vector<GlobalIndex> counts(comm.size());
+    for (int rank = 0; rank < comm.size(); ++rank) {
+      const auto within = [&](GlobalIndex row) {
+        return std::clamp(row * per_row, held.begin(comm.rank()), held.end(comm.rank()));
+      };
+      counts[rank] = within(stored.partition.end(rank)) - within(stored.partition.begin(rank));
+    }
+    numbers = exchange<double>(comm, numbers, counts).records;
     stored.values = Values::with_size(stored.size() * outline_.columns, outline_.complex());
     std::ranges::copy(numbers, stored.values.numbers().begin());
     return stored;
