@@ -10,8 +10,6 @@ namespace sparsec {
 
 namespace {
 
-using Method = PartitionOptions::Method;
-
 // METIS takes as long as a hundred products, while all other ranks wait. So it is asked unbidden
 // only for graphs of moderate size, and only if the halo is a real part of the work.
 constexpr GlobalIndex most_edges_unbidden = 10'000'000;
@@ -45,8 +43,8 @@ std::optional<GraphParts> parts_that_pay(const Communicator& comm, const Pattern
 
 std::optional<GraphParts> choose_parts(const Communicator& comm, const PatternRows& rows,
                                        const PartitionOptions& options, Log& log) {
-  if (comm.size() == 1 || options.method == Method::rows) return {};
-  if (options.method == Method::graph) {
+  if (comm.size() == 1 || options.method == PartitionOptions::Method::rows) return {};
+  if (options.method == PartitionOptions::Method::graph) {
     return find_graph_parts(comm, rows, options.block_size, Graphs::all);
   }
   return parts_that_pay(comm, rows, options.block_size, log);
@@ -74,7 +72,7 @@ RowOrder distribute(const Communicator& comm, LinearSystem<T>& system,
                     const PartitionOptions& options, Log& log,
                     std::span<MatrixRows<std::type_identity_t<T>>* const> companions) {
   const MatrixRows<T>& matrix = system.matrix;
-  const bool graph_is_asked = options.method == Method::graph;
+  const bool graph_is_asked = options.method == PartitionOptions::Method::graph;
   if (graph_is_asked) {
     require_graph_partition(matrix.partition.total(), comm.sum(std::ssize(matrix.columns)),
                             comm.size());
