@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "driver/describe_file.hpp"
 #include "driver/summary.hpp"
-#include "kernels/gravity/tile_pair.hpp"
+#include "kernels/simd_name.hpp"
 #include "runtime/opencl.hpp"
 
 namespace sparsec {

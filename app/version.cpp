@@ -4,7 +4,7 @@
 
 #include "commit.h"
 #include "driver/summary.hpp"
-#include "kernels/gravity/tile_pair.hpp"
+#include "kernels/simd_name.hpp"
 #include "runtime/device.hpp"
 
 namespace sparsec {

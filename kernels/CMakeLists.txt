@@ -11,6 +11,7 @@ sparsec_layer(kernels
     primitives/layout_cpu.cpp
     primitives/scan_cpu.cpp
     primitives/sort_cpu.cpp
+    simd_name.cpp
     sparse/bcsr_cpu.cpp
     sparse/csr_cpu.cpp
     sparse/row_grouping.cpp
@@ -29,6 +30,7 @@ target_compile_definitions(sparsec_kernels PRIVATE
 sparsec_portable_sources(sparsec_kernels
   amg/aggregates.cpp
   amg/dense.cpp
+  amg/members.cpp
   amg/prolongator.cpp
   amg/scaling.cpp
   amg/spectrum.cpp

@@ -12,7 +12,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 tool_packages='cmake|ninja'
-python_packages='python|pytest|h5py|scipy'
+python_packages='python|pytest|h5py|scipy|matplotlib-base'
 
 # packages [-v] NAMES: the entries of environment.yml that have (or lack) one of the names in a|b|c.
 packages() {

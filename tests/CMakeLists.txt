@@ -10,6 +10,8 @@ target_compile_options(sparsec_tests PRIVATE -O1)
 
 set_source_files_properties(fuzz/replay_test.cpp PROPERTIES
   COMPILE_DEFINITIONS SPARSEC_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
+set_source_files_properties(driver/manual_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS SPARSEC_MANUAL="${PROJECT_SOURCE_DIR}/docs")
 
 # The exception is the oracle for gravity, which sums a billion pairs.
 add_library(sparsec_oracle OBJECT support/typed_particles.cpp)

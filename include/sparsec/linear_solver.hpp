@@ -13,7 +13,16 @@
 
 namespace sparsec {
 
-/// These mean what the config's keys of the same names do.
+/// How the caller's arrays are to be read. With blocks, `row_starts` and `columns` count blocks,
+/// and `values` holds one whole block after another.
+struct RowLayout {
+  int base = 0;  ///< what the indices count from: 0, or 1 as in Fortran
+  int block_rows = 1;
+  int block_columns = 1;
+  bool blocks_by_columns = false;
+};
+
+/// Most of these mean what the config's keys of the same names do.
 struct LinearSolverOptions {
   std::string method = "auto";          ///< cg, minres, bicgstab, gmres or direct
   std::string preconditioner = "auto";  ///< none, jacobi, point-block-jacobi, ilu0 or amg
@@ -26,6 +35,7 @@ struct LinearSolverOptions {
   /// For multigrid on elasticity: x, y (and z) of each of this rank's nodes, one for each row. It
   /// needs a block size of 2 or 3.
   std::span<const double> coordinates;
+  RowLayout layout;
   Context context;
 };
 
@@ -53,8 +63,8 @@ template <class T>
 class SPARSEC_API LinearSolver {
  public:
   /// Copies this rank's compressed rows, and sets up the solver. They follow those of the lower
-  /// ranks, and there may be none. `row_starts` begins with 0, and has one element more than there
-  /// are rows. Columns are global, count from 0 and stand in any order; repeated ones are added.
+  /// ranks, and there may be none. On every rank, `row_starts` begins with the base and has one
+  /// element more than there are rows. Columns are global, in any order; repeated ones are added.
   LinearSolver(MPI_Comm comm, std::span<const std::int64_t> row_starts,
                std::span<const std::int64_t> columns, std::span<const T> values,
                const LinearSolverOptions& options = {});

@@ -1,7 +1,7 @@
 #include "kernels/amg/prolongator.hpp"
 
-#include "kernels/amg/aggregates.hpp"
 #include "kernels/amg/hash.hpp"
+#include "kernels/amg/members.hpp"
 #include "kernels/sparse/row_loops.hpp"
 
 namespace sparsec::kernels {

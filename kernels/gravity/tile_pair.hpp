@@ -25,7 +25,4 @@ using TilePairFunction = void (*)(const TilePair&);
 /// The function for these settings, in the widest instruction set that this processor has.
 TilePairFunction best_tile_pair_function(const PairSettings& settings);
 
-/// The name of that instruction set.
-const char* simd_name();
-
 }  // namespace sparsec::kernels

@@ -149,11 +149,5 @@ TilePairFunction best_tile_pair_function(const PairSettings& settings) {
   return HWY_DYNAMIC_DISPATCH(tile_pair_function)(settings);
 }
 
-const char* simd_name() {
-  const std::int64_t usable = hwy::SupportedTargets() & HWY_TARGETS;
-  const std::int64_t best = usable & -usable;
-  return best == HWY_AVX3 ? "AVX-512" : hwy::TargetName(best);
-}
-
 }  // namespace sparsec::kernels
 #endif

@@ -51,14 +51,6 @@ static void sum_squares(double limit, double unit, global const double* weights,
   contribute(sums, members, 3);
 }
 
-static void gather_rows(global const uint* rows, ulong count, Vectors source, Vectors target) {
-  FOR_SHARE (i, count) own(target)[i] = own(source)[rows[i]];
-}
-
-static void scatter_rows(global const uint* rows, ulong count, Vectors source, Vectors target) {
-  FOR_SHARE (i, count) own(target)[rows[i]] = own(source)[i];
-}
-
 static void pack_rows(global const uint* rows, ulong count, Vectors source, global T* packed) {
   FOR_SHARE (i, count) packed[i * source.count + own_number()] = own(source)[rows[i]];
 }

@@ -41,18 +41,6 @@ void SumSquares<T>::run(const OpenCl& device, Views v) const {
 }
 
 template <class T>
-void GatherRows<T>::run(const OpenCl& device, Views v) const {
-  for_each_share(device, typed<T>("vector.cl", "gather_rows"), {v.rows.size(), v.source.count()},
-                 Arguments(v.rows, v.rows.size(), v.source, v.target));
-}
-
-template <class T>
-void ScatterRows<T>::run(const OpenCl& device, Views v) const {
-  for_each_share(device, typed<T>("vector.cl", "scatter_rows"), {v.rows.size(), v.source.count()},
-                 Arguments(v.rows, v.rows.size(), v.source, v.target));
-}
-
-template <class T>
 void PackRows<T>::run(const OpenCl& device, Views v) const {
   for_each_share(device, typed<T>("vector.cl", "pack_rows"), {v.rows.size(), v.source.count()},
                  Arguments(v.rows, v.rows.size(), v.source, v.packed));
@@ -77,17 +65,15 @@ void Accumulate<T>::run(const OpenCl& device, Views v) const {
                  Arguments(dt, v.rate, v.u, v.carry));
 }
 
-#define SPARSEC_INSTANTIATE(T)                                   \
-  template void Axpby<T>::run(const OpenCl&, Views) const;       \
-  template void ScaleRows<T>::run(const OpenCl&, Views) const;   \
-  template void Dot<T>::run(const OpenCl&, Views) const;         \
-  template void RealDot<T>::run(const OpenCl&, Views) const;     \
-  template void SumSquares<T>::run(const OpenCl&, Views) const;  \
-  template void GatherRows<T>::run(const OpenCl&, Views) const;  \
-  template void ScatterRows<T>::run(const OpenCl&, Views) const; \
-  template void PackRows<T>::run(const OpenCl&, Views) const;    \
-  template void AddRows<T>::run(const OpenCl&, Views) const;     \
-  template void Rescale<T>::run(const OpenCl&, Views) const;     \
+#define SPARSEC_INSTANTIATE(T)                                  \
+  template void Axpby<T>::run(const OpenCl&, Views) const;      \
+  template void ScaleRows<T>::run(const OpenCl&, Views) const;  \
+  template void Dot<T>::run(const OpenCl&, Views) const;        \
+  template void RealDot<T>::run(const OpenCl&, Views) const;    \
+  template void SumSquares<T>::run(const OpenCl&, Views) const; \
+  template void PackRows<T>::run(const OpenCl&, Views) const;   \
+  template void AddRows<T>::run(const OpenCl&, Views) const;    \
+  template void Rescale<T>::run(const OpenCl&, Views) const;    \
   template void Accumulate<T>::run(const OpenCl&, Views) const;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstring>
+#include <exception>
 #include <ranges>
 
 #include "core/sizes.hpp"
@@ -40,6 +41,26 @@ void for_each_where(Share share, const Test& test, const Body& body) {
   }
 }
 
+/// Carries an exception, such as a lack of memory, out of a parallel loop, where it would end the
+/// process.
+class LoopFailure {
+ public:
+  template <class Work>
+  void guard(const Work& work) try {
+    work();
+  } catch (...) {
+#pragma omp critical(sparsec_loop_failure)
+    error_ = std::current_exception();
+  }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::exception_ptr error_;
+};
+
 /// Large enough to hide the cost of a call, small enough to spread evenly over threads.
 constexpr std::size_t share_length = 2048;
 
@@ -55,19 +76,25 @@ void for_each_piece(const Cpu& cpu, std::size_t pieces, const Body& body) {
     for (std::size_t piece = 0; piece < pieces; ++piece) work(piece);
     return;
   }
+  LoopFailure failure;
 #pragma omp parallel for schedule(static) num_threads(cpu.threads)
-  for (std::size_t piece = 0; piece < pieces; ++piece) work(piece);
+  for (std::size_t piece = 0; piece < pieces; ++piece) failure.guard([&] { work(piece); });
+  failure.rethrow();
 }
 
 /// Calls body(share) for short runs of the indices below `count`, whose costs may differ widely.
 template <class Body>
 void for_each_uneven(const Cpu& cpu, std::size_t count, const Body& body) {
   constexpr std::size_t run = 32;
+  LoopFailure failure;
 #pragma omp parallel for schedule(dynamic) num_threads(cpu.threads) if (count > run)
   for (std::size_t first = 0; first < count; first += run) {
-    body(Share(first, std::min(first + run, count)));
-    if (cpu.poll && omp_get_thread_num() == 0) cpu.poll();
+    failure.guard([&] {
+      body(Share(first, std::min(first + run, count)));
+      if (cpu.poll && omp_get_thread_num() == 0) cpu.poll();
+    });
   }
+  failure.rethrow();
 }
 
 template <class Body>

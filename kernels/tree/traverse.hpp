@@ -35,6 +35,10 @@ struct Tally {
   }
 };
 
+inline Tally operator+(const Tally& a, const Tally& b) {
+  return {a.entries + b.entries, a.far + b.far, a.pairs + b.pairs, a.points + b.points};
+}
+
 /// Every cell's lists.
 struct ListsView {
   In<Lists> lists;

@@ -5,22 +5,6 @@
 namespace sparsec::kernels {
 
 template <class T>
-void GatherRows<T>::run(const Backend& backend, Views v) const {
-  const auto gather = SPARSEC_LAMBDA(std::size_t k, Share share) {
-    for (const std::size_t i : share) v.target[k][i] = v.source[k][v.rows[i]];
-  };
-  for_each_share(backend, v.source.count(), v.rows.size(), gather);
-}
-
-template <class T>
-void ScatterRows<T>::run(const Backend& backend, Views v) const {
-  const auto scatter = SPARSEC_LAMBDA(std::size_t k, Share share) {
-    for (const std::size_t i : share) v.target[k][v.rows[i]] = v.source[k][i];
-  };
-  for_each_share(backend, v.source.count(), v.rows.size(), scatter);
-}
-
-template <class T>
 void PackRows<T>::run(const Backend& backend, Views v) const {
   const auto pack = SPARSEC_LAMBDA(std::size_t k, Share share) {
     for (const std::size_t i : share) v.packed[i * v.source.count() + k] = v.source[k][v.rows[i]];
@@ -45,10 +29,8 @@ void AddRows<T>::run(const Backend& backend, Views v) const {
   reduce<double>(backend, v.y.count(), v.rows.size(), add, finish);
 }
 
-#define SPARSEC_INSTANTIATE(T)    \
-  template struct GatherRows<T>;  \
-  template struct ScatterRows<T>; \
-  template struct PackRows<T>;    \
+#define SPARSEC_INSTANTIATE(T) \
+  template struct PackRows<T>; \
   template struct AddRows<T>;
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 

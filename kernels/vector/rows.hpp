@@ -5,36 +5,6 @@
 
 namespace sparsec::kernels {
 
-/// target[k][i] = source[k][rows[i]]
-template <class T>
-struct GatherRows {
-  static constexpr const char* name = "gather rows";
-
-  struct Views {
-    In<LocalIndex> rows;
-    VectorsIn<T> source;
-    VectorsOut<T> target;
-  };
-  void run(const Cpu& backend, Views v) const;
-  void run(const Cuda& backend, Views v) const;
-  void run(const OpenCl& device, Views v) const;
-};
-
-/// target[k][rows[i]] = source[k][i]. No row may be listed twice.
-template <class T>
-struct ScatterRows {
-  static constexpr const char* name = "scatter rows";
-
-  struct Views {
-    In<LocalIndex> rows;
-    VectorsIn<T> source;
-    VectorsOut<T> target;
-  };
-  void run(const Cpu& backend, Views v) const;
-  void run(const Cuda& backend, Views v) const;
-  void run(const OpenCl& device, Views v) const;
-};
-
 /// Lays the listed rows end to end, so that any run of them is one message.
 template <class T>
 struct PackRows {

@@ -16,10 +16,9 @@ namespace sparsec {
 namespace {
 
 void check_options(const GravitySolverOptions& options) {
-  using Names = std::vector<std::string_view>;
-  require_one_of("method", options.method, Names{"auto", "direct", "tree"});
-  require_one_of("kernel", options.kernel, Names{"plummer", "spline", "additive"});
-  require_one_of("precision", options.precision, Names{"auto", "single", "double"});
+  require_one_of("method", options.method, {"auto", "direct", "tree"});
+  require_one_of("kernel", options.kernel, {"plummer", "spline", "additive"});
+  require_one_of("precision", options.precision, {"auto", "single", "double"});
   require_that(options.method != "tree" || options.kernel != "additive",
                "the additive kernel needs direct summation");
   require_that(std::isnormal(options.gravitational_constant) && options.gravitational_constant > 0,

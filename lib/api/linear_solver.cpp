@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/given_matrix.hpp"
 #include "api/workshop.hpp"
+#include "runtime/host_program.hpp"
 #include "sparse/files/near_nullspace.hpp"
+#include "sparse/index_arrays.hpp"
 #include "sparse/solver/solver.hpp"
 
 namespace sparsec {
@@ -13,12 +14,29 @@ namespace {
 
 constexpr int largest_block = 6;
 
+/// A caller's array on the host. Its elements are laid out like those of T.
+template <class T, class Given>
+HostArray<T> host_array_of(std::span<const Given> given) {
+  static_assert(sizeof(T) == sizeof(Given));
+  HostArray<T> copy(given.size());
+  copy_across_memories(std::as_bytes(given), copy.data());
+  return copy;
+}
+
+HostArray<GlobalIndex> global_indices(std::span<const std::int64_t> given) {
+  return host_array_of<GlobalIndex>(given);
+}
+
+HostArray<GlobalIndex> global_indices(std::span<const std::int32_t> given) {
+  const auto narrow = host_array_of<std::int32_t>(given);
+  return {narrow.begin(), narrow.end()};
+}
+
 void check_options(const LinearSolverOptions& options) {
-  using Names = std::vector<std::string_view>;
-  require_one_of("method", options.method,
-                 Names{"auto", "cg", "minres", "bicgstab", "gmres", "direct"});
-  require_one_of("preconditioner", options.preconditioner,
-                 Names{"auto", "none", "jacobi", "point-block-jacobi", "ilu0", "amg"});
+  require_one_of("method", options.method, {"auto", "cg", "minres", "bicgstab", "gmres", "direct"});
+  std::vector<std::string_view> preconditioners = preconditioner_names();
+  preconditioners.insert(preconditioners.begin(), "auto");
+  require_one_of("preconditioner", options.preconditioner, preconditioners);
   require_that(options.method != "direct" || options.preconditioner == "auto" ||
                    options.preconditioner == "none",
                "a direct solve takes no preconditioner");
@@ -40,10 +58,16 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
   template <class Index>
   State(MPI_Comm parent, std::span<const Index> row_starts, std::span<const Index> columns,
         std::span<const T> values, const LinearSolverOptions& given)
-      : workshop_(parent, given.context), pattern_(comm(), row_starts, columns) {
+      : workshop_(parent, given.context),
+        row_starts_(global_indices(row_starts)),
+        columns_(global_indices(columns)),
+        layout_(given.layout) {
     const Workshop::Threads threads(workshop_);
     comm().agree([&] { check_options(given); });
     MatrixRows<Scalar> matrix = matrix_with(values);
+    if (matrix.partition.total() == 0) throw input_error("the matrix has no rows");
+    b_ = {matrix.size(), 1};
+    x_ = {matrix.size(), 1};
     const auto block = static_cast<unsigned>(block_size(matrix, given.block_size));
     options_ = {
         .choice = {given.method, given.preconditioner},
@@ -60,8 +84,8 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
   SolveReport solve(std::span<const T> b, std::span<T> x) {
     const Workshop::Threads threads(workshop_);
     if (!solver_) throw input_error("the last update_values failed; give values that do not");
-    workshop_.require_length("b", b.size(), pattern_.rows());
-    workshop_.require_length("x", x.size(), pattern_.rows());
+    workshop_.require_length("b", b.size(), b_.length());
+    workshop_.require_length("x", x.size(), x_.length());
     workshop_.take(std::as_bytes(b), b_.buffer());
     workshop_.take(std::as_bytes(x), x_.buffer());
     if (!is_sound(b_)) throw input_error("b has an element that is not finite");
@@ -107,8 +131,10 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
   }
 
   MatrixRows<Scalar> matrix_with(std::span<const T> values) const {
-    workshop_.require_length("values", values.size(), pattern_.entries());
-    return pattern_.with_values(host_array_of<Scalar>(values));
+    const auto on_host = host_array_of<Scalar>(values);
+    const auto order = layout_.blocks_by_columns ? BlockOrder::by_columns : BlockOrder::by_rows;
+    return matrix_from_arrays<Scalar>(comm(), {row_starts_, columns_, on_host, layout_.base,
+                                               layout_.block_rows, layout_.block_columns, order});
   }
 
   /// Rows stay on their ranks, so no block may cross from one to the next.
@@ -124,7 +150,7 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
     if (given.block_size != 2 && given.block_size != 3) {
       throw input_error("coordinates need a block_size of 2 or 3");
     }
-    workshop_.require_length("coordinates", given.coordinates.size(), pattern_.rows());
+    workshop_.require_length("coordinates", given.coordinates.size(), b_.length());
     const auto numbers = host_array_of<double>(given.coordinates);
     if (comm().any(!std::ranges::all_of(numbers, is_finite<double>))) {
       throw input_error("a coordinate is not finite");
@@ -171,11 +197,13 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
   }
 
   Workshop workshop_;
-  GivenPattern pattern_;
+  HostArray<GlobalIndex> row_starts_;
+  HostArray<GlobalIndex> columns_;
+  RowLayout layout_;
   SolverOptions options_;
   std::optional<DenseRows<double>> near_nullspace_;
-  Vectors<Scalar> b_{pattern_.rows(), 1};
-  Vectors<Scalar> x_{pattern_.rows(), 1};
+  Vectors<Scalar> b_;
+  Vectors<Scalar> x_;
   std::unique_ptr<Solver<Scalar>> solver_;
   std::int64_t most_iterations_ = 0;  ///< of one of its solves
   std::optional<Nearby> nearby_;

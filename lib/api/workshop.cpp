@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 
 #include "comm/cuda_aware.hpp"
 #include "core/text.hpp"
@@ -27,7 +26,7 @@ Log log_of(const Communicator& comm, std::FILE* stream) {
 }  // namespace
 
 void require_one_of(std::string_view option, std::string_view value,
-                    std::span<const std::string_view> choices) {
+                    const std::vector<std::string_view>& choices) {
   if (std::ranges::count(choices, value) > 0) return;
   throw input_error("{} is {}, but must be one of {}", option, in_quotes(value),
                     fmt::join(choices, ", "));
@@ -40,8 +39,7 @@ Workshop::Workshop(MPI_Comm comm, Context context)
       log_(log_of(comm_, context_.log)),
       threads_(context_.threads == 0 ? resources_.default_threads() : context_.threads) {
   comm_.agree([&] {
-    require_one_of("device", context_.device,
-                   std::to_array<std::string_view>({"auto", "cpu", "cuda"}));
+    require_one_of("device", context_.device, {"auto", "cpu", "cuda"});
     if (threads_ < 1 || threads_ > most_threads) {
       throw input_error("threads is {}, but must be from 0 to {}", threads_, most_threads);
     }

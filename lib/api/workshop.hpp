@@ -7,6 +7,7 @@
 #include <span>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 #include "comm/resources.hpp"
 #include "core/log.hpp"
@@ -17,7 +18,7 @@ namespace sparsec {
 
 /// Throws unless the option has one of these values.
 void require_one_of(std::string_view option, std::string_view value,
-                    std::span<const std::string_view> choices);
+                    const std::vector<std::string_view>& choices);
 
 inline void require_that(bool holds, std::string_view rule) {
   if (!holds) throw input_error("{}", rule);

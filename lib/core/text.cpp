@@ -16,6 +16,8 @@
 namespace sparsec {
 namespace {
 
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
 constexpr double minute = 60;
 constexpr double hour = 60 * minute;
 constexpr double day = 24 * hour;
@@ -87,10 +89,16 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  const auto blank = [](char c) { return c == ' ' || c == '\t'; };
-  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+std::string_view take_word(std::string_view& line) {
+  const auto* const first = std::ranges::find_if_not(line, is_blank);
+  const auto* const end = std::find_if(first, line.end(), is_blank);
+  line = {end, line.end()};
+  return {first, end};
 }
 
 std::string printable(std::string_view text) {

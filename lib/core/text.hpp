@@ -14,6 +14,9 @@ std::string lower_case(std::string_view text);
 /// Without leading and trailing blanks.
 std::string_view trim(std::string_view text);
 
+/// Removes and returns the next word; empty if there is none.
+std::string_view take_word(std::string_view& line);
+
 /// With control characters spelled as \xNN, so that a user's bytes cannot steer a terminal.
 std::string printable(std::string_view text);
 

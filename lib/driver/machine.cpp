@@ -7,7 +7,7 @@
 #include "comm/cuda_aware.hpp"
 #include "core/text.hpp"
 #include "driver/slurm.hpp"
-#include "kernels/gravity/tile_pair.hpp"
+#include "kernels/simd_name.hpp"
 #include "runtime/opencl.hpp"
 
 namespace sparsec {

@@ -9,8 +9,6 @@
 namespace sparsec {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
 void require_text(const std::string& name, std::string_view contents) {
   const auto refusal = [&](std::string_view kind, std::string_view remedy) {
     return input_error("{} is {}; {}", name, kind, remedy);
@@ -38,13 +36,6 @@ std::optional<std::string_view> take_line(std::string_view& text) {
     if (!line.empty()) return line;
   }
   return std::nullopt;
-}
-
-std::string_view take_word(std::string_view& line) {
-  const auto* const first = std::ranges::find_if_not(line, is_blank);
-  const auto* const end = std::find_if(first, line.end(), is_blank);
-  line = {end, line.end()};
-  return {first, end};
 }
 
 TextFile::TextFile(const Communicator& comm, const Path& path) : name_(path.string()) {

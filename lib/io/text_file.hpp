@@ -37,9 +37,6 @@ inline std::size_t line_end(std::string_view text, std::size_t from) {
 /// Removes and returns the next line that is not blank, trimmed. A line ends at LF, CR or both.
 std::optional<std::string_view> take_line(std::string_view& text);
 
-/// Removes and returns the next word; empty if there is none.
-std::string_view take_word(std::string_view& line);
-
 /// A text file that is mapped whole; text_scan.hpp reads one through a buffer instead. All views
 /// below point into the file, which is how an error finds its line number: nobody has to count
 /// lines until something is wrong.

@@ -22,7 +22,7 @@ sparsec_layer(nbody
     tree/interactions.cpp
     tree/remote_sources.cpp
     tree/tree.cpp
-    tree/tuning.cpp
+    gravity/tuning.cpp
   ON sparsec_io)
 
 add_subdirectory(files)

@@ -6,10 +6,9 @@ namespace sparsec {
 namespace {
 
 /// All of the arrays that does not depend on the type of the values.
-template <class Index>
 struct Indices {
-  std::span<const Index> row_starts;
-  std::span<const Index> columns;
+  std::span<const GlobalIndex> row_starts;
+  std::span<const GlobalIndex> columns;
   std::size_t value_count;
   GlobalIndex base;
   GlobalIndex block_rows;
@@ -46,8 +45,8 @@ struct Indices {
                         block_columns);
     }
     const GlobalIndex last = rows / block_columns - 1 + base;
-    const auto bad =
-        std::ranges::find_if(columns, [&](Index column) { return column < base || column > last; });
+    const auto bad = std::ranges::find_if(
+        columns, [&](GlobalIndex column) { return column < base || column > last; });
     if (bad == columns.end()) return;
     throw input_error("column {}, at position {}, is not between {} and {}", *bad,
                       bad - columns.begin() + base, base, last);
@@ -66,10 +65,10 @@ void check_on_each_rank(const Communicator& comm, const std::function<void()>& c
 
 }  // namespace
 
-template <class T, class Index>
-MatrixRows<T> matrix_from_arrays(const Communicator& comm, const IndexArrays<T, Index>& arrays) {
-  const Indices<Index> indices{arrays.row_starts, arrays.columns,    arrays.values.size(),
-                               arrays.base,       arrays.block_rows, arrays.block_columns};
+template <class T>
+MatrixRows<T> matrix_from_arrays(const Communicator& comm, const IndexArrays<T>& arrays) {
+  const Indices indices{arrays.row_starts, arrays.columns,    arrays.values.size(),
+                        arrays.base,       arrays.block_rows, arrays.block_columns};
   check_on_each_rank(comm, [&] { indices.check_lengths(); });
   const std::size_t height = arrays.block_rows;
   const std::size_t width = arrays.block_columns;
@@ -105,11 +104,8 @@ MatrixRows<T> matrix_from_arrays(const Communicator& comm, const IndexArrays<T, 
   return matrix;
 }
 
-#define SPARSEC_INSTANTIATE(T)                                                    \
-  template MatrixRows<T> matrix_from_arrays(const Communicator&,                  \
-                                            const IndexArrays<T, std::int32_t>&); \
-  template MatrixRows<T> matrix_from_arrays(const Communicator&,                  \
-                                            const IndexArrays<T, std::int64_t>&);
+#define SPARSEC_INSTANTIATE(T) \
+  template MatrixRows<T> matrix_from_arrays(const Communicator&, const IndexArrays<T>&);
 SPARSEC_FOR_EACH_SCALAR(SPARSEC_INSTANTIATE)
 
 }  // namespace sparsec

@@ -60,20 +60,6 @@ std::vector<double> norms(const Communicator& comm, Queue& queue, const Vectors<
   return roots;
 }
 
-/// target[k][i] = source[k][rows[i]], within this rank.
-template <class T>
-void gather(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source,
-            Vectors<T>& target) {
-  queue.submit(kernels::GatherRows<T>{}, read(rows), read(source), write(target));
-}
-
-/// target[k][rows[i]] = source[k][i], within this rank. No row may be listed twice.
-template <class T>
-void scatter(Queue& queue, const Buffer<LocalIndex>& rows, const Vectors<T>& source,
-             Vectors<T>& target) {
-  queue.submit(kernels::ScatterRows<T>{}, read(rows), read(source), read_write(target));
-}
-
 /// Sets as many vectors as the rows are wide.
 template <class T>
 void assign(Queue& queue, Vectors<T>& vectors, const DenseRows<T>& rows) {

@@ -105,7 +105,7 @@ class ManualOfKeys : public ::testing::Test {
   }
 
   TemporaryFolder folder;
-  MappedFile manual{Path(__FILE__).parent_path() / "../../docs/configuration.md"};
+  MappedFile manual{Path(SPARSEC_MANUAL) / "configuration.md"};
   std::map<std::string_view, ManualRow> rows;
 };
 

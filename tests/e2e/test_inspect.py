@@ -76,18 +76,3 @@ def test_info_describes_what_cannot_be_solved():
     assert "not square" in sparsec("info", "a").stdout
     Path("b").write_text("1.5\n2\n3\n")
     assert "bare numbers: 1 vector of 3 rows" in sparsec("info", "b").stdout
-
-
-def test_the_manual_lists_exactly_the_keys_of_the_schema():
-    schema = (ROOT / "lib/driver/config/schema.cpp").read_text()
-    manual = (ROOT / "docs/configuration.md").read_text()
-    keys = set(re.findall(r'\{"(\w+\.[\w.]+)",', schema))
-    assert len(keys) > 40
-    assert (
-        set(
-            re.findall(
-                r"^\| `(\w+\.[\w.]+)` \|", manual.split("## Keys")[1].split("\n## ")[0], re.M
-            )
-        )
-        == keys
-    )

@@ -40,7 +40,7 @@ endforeach()
 add_reader_sources(kernels "primitives/" "")
 add_reader_sources(sparse "files/|matrix_rows" "files/load_system|files/near_nullspace")
 add_reader_sources(nbody "files/" "")
-add_reader_sources(driver "config/" "")
+add_reader_sources(driver "config/|file_kind" "")
 set_target_properties(sparsec_readers PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_MODE GROUP UNITY_BUILD_CODE_AFTER_INCLUDE "#undef SPARSEC_INSTANTIATE")
 target_compile_definitions(sparsec_readers PRIVATE ZLIB_CONST PUBLIC _GLIBCXX_ASSERTIONS)
@@ -50,7 +50,7 @@ target_compile_options(sparsec_readers
 # Clang names some of libfmt's templates otherwise than the GCC that built that library.
 target_link_libraries(sparsec_readers
   PUBLIC sparsec_settings fmt::fmt-header-only MPI::MPI_CXX OpenMP::OpenMP_CXX
-  PRIVATE HDF5::HDF5 PkgConfig::hwloc tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE HDF5::HDF5 sparsec_hwloc tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 target_link_libraries(sparsec_fuzz_targets PUBLIC sparsec_readers)
 add_executable(sparsec_fuzz main.cpp)

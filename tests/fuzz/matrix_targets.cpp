@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "driver/file_kind.hpp"
 #include "io/gzip.hpp"
 #include "io/tar.hpp"
 #include "io/text_file.hpp"
@@ -100,7 +101,7 @@ void check_conversion(const Trial& trial, const Path& path, const Reading& origi
 }
 
 bool check_matrix_file(const Trial& trial, const Path& path) {
-  contents_of(*trial.comm, path);
+  kind_of_file(*trial.comm, path);
   const auto reading = read_and_check(trial, path, Role::unknown);
   if (reading) check_conversion(trial, path, *reading);
   return reading.has_value();

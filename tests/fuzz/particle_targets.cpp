@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "io/text_file.hpp"
 #include "nbody/files/convert_particles.hpp"
 #include "nbody/files/piece.hpp"

@@ -1,9 +1,7 @@
 #include "kernels/gravity/direct.hpp"
 
-#include <hwy/targets.h>
-
-#include "kernels/gravity/tile_pair.hpp"
 #include "kernels/primitives/elements.hpp"
+#include "tests/support/instruction_sets.hpp"
 #include "tests/support/plain_gravity.hpp"
 #include "tests/support/world.hpp"
 
@@ -87,17 +85,11 @@ TEST_P(DirectSum, AccelerationsHaveTheSameBitsEveryTimeWithOrWithoutPotential) {
 
 TEST(DirectSumOnCpu, EveryInstructionSetEqualsAPlainLoop) {
   Queue queue(2);
-  for (const auto target : {HWY_AVX3, HWY_AVX2, HWY_NEON, HWY_STATIC_TARGET}) {
-    if ((hwy::SupportedTargets() & target) == 0) continue;
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().Update(target);
-    SCOPED_TRACE(kernels::simd_name());
+  with_each_instruction_set([&] {
     for (const SofteningKernel kernel : all_kernels) {
       expect_plain_sum(queue, random_bodies(391), {1, 0.2, kernel});
     }
-    hwy::SetSupportedTargetsForTest(0);
-  }
-  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+  });
 }
 
 TEST(PlainGravity, ForceIsTheSlopeOfThePotential) {

@@ -3,6 +3,7 @@
 
 #include "kernels/particles/motion.hpp"
 #include "kernels/primitives/elements.hpp"
+#include "kernels/primitives/loops_cpu.hpp"
 #include "kernels/primitives/scan.hpp"
 #include "runtime/compact.hpp"
 #include "runtime/keyed_order.hpp"
@@ -81,6 +82,15 @@ TEST_P(Primitives, CopyAndClearReachEveryElement) {
     EXPECT_EQ(values_of(queue(), copy), values);
     EXPECT_EQ(values_of(queue(), source), std::vector<LocalIndex>(size, 0));
   }
+}
+
+TEST(CpuLoops, AnExceptionOnAnyThreadReachesTheCaller) {
+  const kernels::Cpu cpu{3, nullptr, nullptr};
+  const auto fail_last = [](std::size_t i) {
+    if (i == 999) throw std::bad_alloc();
+  };
+  EXPECT_THROW(kernels::for_each_piece(cpu, 1000, fail_last), std::bad_alloc);
+  EXPECT_THROW(kernels::for_each_heavy(cpu, 1000, fail_last), std::bad_alloc);
 }
 
 TEST_P(Primitives, IntegralsEqualAPlainSum) {

@@ -1,6 +1,6 @@
-#include "nbody/tree/tuning.hpp"
+#include "nbody/gravity/tuning.hpp"
 
-#include "nbody/tree/check_schedule.hpp"
+#include "nbody/gravity/check_schedule.hpp"
 #include "tests/support/world.hpp"
 
 namespace sparsec {

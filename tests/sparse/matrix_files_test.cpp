@@ -353,8 +353,7 @@ TEST_F(MatrixFiles, FactsTellSymmetryTrianglesAndZerosOnTheDiagonal) {
 }
 
 /// The last rank gives all rows, and the others none.
-template <class Index>
-MatrixRows<double> from_last_rank(IndexArrays<double, Index> arrays) {
+MatrixRows<double> from_last_rank(IndexArrays<double> arrays) {
   if (world().rank() + 1 < world().size()) arrays = {};
   return matrix_from_arrays(world(), arrays);
 }
@@ -370,29 +369,28 @@ TEST(IndexArrays, EachRankKeepsItsRowsInEitherBase) {
   for (const int base : {0, 1}) {
     const std::vector<std::int64_t> starts{base, 3 + base};
     const std::vector<std::int64_t> columns{own + base, base, own + base};
-    const auto matrix =
-        matrix_from_arrays<double, std::int64_t>(world(), {starts, columns, values, base});
+    const auto matrix = matrix_from_arrays<double>(world(), {starts, columns, values, base});
     EXPECT_EQ(entries_of(matrix), expected);
     EXPECT_TRUE(std::ranges::is_sorted(matrix.columns));
   }
 }
 
 TEST(IndexArrays, BlocksMayBeOblongAndInEitherOrder) {
-  const std::vector<int> starts{1, 2, 2, 3};
-  const std::vector<int> columns{2, 1};
+  const std::vector<GlobalIndex> starts{1, 2, 2, 3};
+  const std::vector<GlobalIndex> columns{2, 1};
   const std::vector<double> values{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
-  const auto found = entries_of(from_last_rank<int>({starts, columns, values, 1, 2, 3}));
+  const auto found = entries_of(from_last_rank({starts, columns, values, 1, 2, 3}));
   EXPECT_EQ(found, (std::vector<double>{0, 0, 0, 1, 2, 3, 0, 0, 0, 4, 5, 6, 0,  0,  0,  0, 0, 0,
                                         0, 0, 0, 0, 0, 0, 7, 8, 9, 0, 0, 0, 10, 11, 12, 0, 0, 0}));
   const auto by_columns =
-      entries_of(from_last_rank<int>({starts, columns, values, 1, 2, 3, BlockOrder::by_columns}));
+      entries_of(from_last_rank({starts, columns, values, 1, 2, 3, BlockOrder::by_columns}));
   EXPECT_THAT(std::span(by_columns).first(12), ElementsAre(0, 0, 0, 1, 3, 5, 0, 0, 0, 2, 4, 6));
 }
 
 TEST(IndexArrays, BadArraysAreRefusedOnAllRanks) {
-  const auto refusal = [](std::vector<int> starts, std::vector<int> columns,
+  const auto refusal = [](std::vector<GlobalIndex> starts, std::vector<GlobalIndex> columns,
                           std::vector<double> values) {
-    return error_of([&] { from_last_rank<int>({starts, columns, values, 1}); });
+    return error_of([&] { from_last_rank({starts, columns, values, 1}); });
   };
   EXPECT_THAT(refusal({0, 1}, {0}, {1}), HasSubstr("begins with 0, but the index base is 1"));
   EXPECT_THAT(refusal({1, 3, 2}, {1}, {1}), HasSubstr("falls from 3 to 2"));

@@ -132,24 +132,5 @@ TEST_P(Product, AFormatThatWouldBeNearlyAllZerosIsRefused) {
               ::testing::HasSubstr("nearly all of it zeros"));
 }
 
-TEST_P(Product, BcsrValuesChangedByATaskOrByTheHostAreSeenByTheOther) {
-  // Each rank has one 2 x 2 block.
-  const GlobalIndex top = 2 * world().rank();
-  const std::vector<Entry<double>> block{{top, top, 1}, {top, top + 1, 2}, {top + 1, top + 1, 4}};
-  Matrix<double> matrix(world(), queue(), assemble(world(), 2 * world().size(), block),
-                        {"bcsr", {2, 2}});
-  Buffer<double>& values = matrix.local_part().values();
-  const Plain shape{kernels::VectorShape{values.size()}};
-  const auto in = group<kernels::VectorsIn<double>>(read(values), shape);
-  queue().submit(kernels::Axpby<double>{10, 0}, in, in,
-                 group<kernels::VectorsOut<double>>(write(values), shape));
-  EXPECT_THAT(values_of(queue(), values), ::testing::ElementsAre(10, 20, 0, 40));
-
-  queue().on_host(read_write(values))[2] = 3;
-  Vectors<double> y(2, 1);
-  matrix.multiply(vectors_of(queue(), DenseRows<double>{1, {1, 100}}), y);
-  EXPECT_THAT(rows_of(queue(), y).values, ::testing::ElementsAre(2010, 4003));
-}
-
 }  // namespace
 }  // namespace sparsec::test

@@ -78,19 +78,6 @@ TEST_P(VectorAlgebra, NormsNeitherOverflowNorVanish) {
               ElementsAre(DoubleNear(5e300, 1e286), DoubleNear(5e-300, 1e-314)));
 }
 
-TEST_P(VectorAlgebra, ScatterPutsBackWhatGatherTook) {
-  for_each_scalar([&]<class T>() {
-    const Buffer<LocalIndex> rows = buffer_of<LocalIndex>(queue(), {2, 0});
-    auto all = vectors_of(queue(), DenseRows<T>{2, {1, 2, 3, 4, 5, 6}});
-    Vectors<T> some(2, 2);
-    gather(queue(), rows, all, some);
-    EXPECT_TRUE((rows_of(queue(), some).values == std::vector<T>{5, 6, 1, 2}));
-    scale(queue(), 10, some, some);
-    scatter(queue(), rows, some, all);
-    EXPECT_TRUE((rows_of(queue(), all).values == std::vector<T>{10, 20, 3, 4, 50, 60}));
-  });
-}
-
 TEST_P(VectorAlgebra, LengthsMayPass31Bits) {
   if (std::getenv("SPARSEC_TEST_LARGE") == nullptr)
     GTEST_SKIP() << "needs 9 GB; set SPARSEC_TEST_LARGE";
@@ -98,11 +85,14 @@ TEST_P(VectorAlgebra, LengthsMayPass31Bits) {
   Vectors<float> x(length, 1);
   queue().submit(kernels::Clear<float>{}, write(x.buffer()));
   const Buffer<LocalIndex> rows = buffer_of<LocalIndex>(queue(), {7, length - 1});
-  auto some = vectors_of(queue(), DenseRows<float>{1, {3, 4}});
-  scatter(queue(), rows, some, x);
+  const auto some = vectors_of(queue(), DenseRows<float>{1, {3, 4}});
+  Buffer<double> no_form;
+  queue().submit(kernels::AddRows<float>{}, read(HaltFlags{}), read(rows), read(some), read(x),
+                 read_write(x), write(no_form));
   axpby(queue(), 1, x, 2, x, x);
-  gather(queue(), rows, x, some);
-  EXPECT_THAT(rows_of(queue(), some).values, ElementsAre(9, 12));
+  Buffer<float> packed(2);
+  queue().submit(kernels::PackRows<float>{}, read(rows), read(x), write(packed));
+  EXPECT_THAT(values_of(queue(), packed), ElementsAre(9, 12));
   Buffer<double> sums;
   dot(world(), queue(), x, x, sums);
   EXPECT_THAT(values_of(queue(), sums), ElementsAre(225 * world().size()));

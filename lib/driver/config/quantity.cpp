@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "core/text.hpp"
-#include "io/text_file.hpp"
 #include "nbody/units.hpp"
 
 namespace sparsec {

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "io/text_file.hpp"
 
 namespace sparsec {
 namespace {

@@ -11,7 +11,6 @@
 
 #include "core/text.hpp"
 #include "driver/config/quantity.hpp"
-#include "io/text_file.hpp"
 #include "kernels/gravity/body.hpp"
 
 namespace sparsec {

@@ -9,6 +9,7 @@
 #include "driver/jobs/potential_settings.hpp"
 #include "driver/jobs/time_options.hpp"
 #include "driver/jobs/unit_settings.hpp"
+#include "nbody/gravity/tuning.hpp"
 
 namespace sparsec {
 namespace {
@@ -17,7 +18,7 @@ using Words = std::vector<std::string>;
 
 void check_tree_keys(const Settings& settings) {
   if (const double accuracy = settings.get<double>("gravity.accuracy");
-      accuracy < 1e-6 || accuracy > 1e-2) {
+      accuracy < TreeGoal::finest || accuracy > TreeGoal::coarsest) {
     throw settings.error("gravity.accuracy",
                          "gravity.accuracy must be from 1e-6 to 1e-2, but is {}; for exact forces, "
                          "use gravity.method = \"direct\"",
@@ -193,18 +194,8 @@ NbodyOptions nbody_options(const Settings& settings) {
 
 ForceMethod choose_method(const NbodyOptions& options, GlobalIndex count, GlobalIndex sources,
                           Worker worker) {
-  if (options.method) return *options.method;
-  if (options.law.kernel == SofteningKernel::additive) return ForceMethod::direct;
-  // Direct summation is exact, so the tree has to be clearly faster. On a GPU, a small tree's time
-  // is mostly that of its launches, whatever the accuracy. With OpenCL, the CPU's tree competes
-  // with the GPU's direct sum.
-  const double dearer = std::pow(1e-3 / std::min(options.accuracy, 1e-3), 0.45);
-  const double cpu_tree = (worker == Worker::opencl ? 150000 : 10000) * dearer;
-  const double break_even = worker == Worker::cuda ? 50000 * std::sqrt(dearer) : cpu_tree;
-  // A pair of sources serves both, and two tracers are no pair.
-  const double tracer_share = 1 - static_cast<double>(sources) / static_cast<double>(count);
-  return static_cast<double>(sources) * (1 + tracer_share) > break_even ? ForceMethod::tree
-                                                                        : ForceMethod::direct;
+  return options.method.value_or(
+      faster_method(options.law.kernel, options.accuracy, count, sources, worker));
 }
 
 }  // namespace sparsec

@@ -8,13 +8,11 @@
 #include "driver/jobs/jobs.hpp"
 #include "kernels/gravity/external_field.hpp"
 #include "nbody/files/snapshot.hpp"
+#include "nbody/gravity/choice.hpp"
 #include "nbody/integrators/integrator.hpp"
 #include "nbody/units.hpp"
 
 namespace sparsec {
-
-/// Checkpoints hold these numbers.
-enum class ForceMethod { direct = 0, tree = 1 };
 
 struct NbodyOptions {
   std::optional<ForceMethod> method;  ///< empty for "auto", like the precision

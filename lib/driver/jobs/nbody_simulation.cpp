@@ -18,9 +18,6 @@
 namespace sparsec {
 namespace {
 
-/// Below this many particles, a step on the CPU takes less than its launches on a GPU.
-constexpr GlobalIndex tiny_count = 1024;
-
 class NbodySimulation final : public Simulation {
  public:
   NbodySimulation(const Workplace& workplace, Queue& queue, const StartingSystem& system,
@@ -267,7 +264,7 @@ std::unique_ptr<Simulation> start_nbody(const Workplace& workplace, const Hdf5Re
   // Neither a checkpoint's count nor a table's is known before this.
   require_memory_for_particles(workplace, static_cast<double>(count));
   const Stopwatch setup;
-  Queue& queue = workplace.machine->open_queue(count < tiny_count);
+  Queue& queue = workplace.machine->open_queue(count < tiny_particle_count);
   workplace.seconds->setup += setup.seconds();
   return std::make_unique<NbodySimulation>(workplace, queue, system, checkpoint);
 }

@@ -10,7 +10,7 @@ namespace sparsec {
 /// Checkpoints hold these numbers.
 enum class ForceMethod { direct = 0, tree = 1 };
 
-/// Fewer particles would spend longer waiting for a GPU than computing.
+/// Below this many particles, a step on the CPU takes less than its launches on a GPU.
 constexpr GlobalIndex tiny_particle_count = 1024;
 
 /// `sources` of the particles have mass.

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "nbody/gravity/check_schedule.hpp"
 #include "nbody/gravity/force_error.hpp"
 #include "nbody/gravity/gravity.hpp"
-#include "nbody/tree/check_schedule.hpp"
+#include "nbody/gravity/tuning.hpp"
 #include "nbody/tree/fmm.hpp"
-#include "nbody/tree/tuning.hpp"
 
 namespace sparsec {
 

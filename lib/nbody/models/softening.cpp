@@ -5,7 +5,7 @@ namespace sparsec {
 double SofteningCloud::mass_within(double radius) const {
   if (kernel == SofteningKernel::plummer) return std::pow(radius / std::hypot(radius, length), 3);
   if (kernel == SofteningKernel::additive) return std::pow(radius / (radius + length), 3);
-  const double u = radius / (2.8 * length);
+  const double u = radius / (spline_radius_per_softening * length);
   if (u >= 1) return 1;
   if (u < 0.5) return u * u * u * (32.0 / 3 + u * u * (32 * u - 38.4));
   return u * u * u * (64.0 / 3 + u * (u * (38.4 - 32.0 / 3 * u) - 48)) - 1.0 / 15;

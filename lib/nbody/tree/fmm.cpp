@@ -41,10 +41,6 @@ kernels::Prices prices_of(kernels::Expansion expansion) {
   return {.far = 2 * terms, .point = terms / 2, .particle = 600};
 }
 
-kernels::Tally operator+(const kernels::Tally& a, const kernels::Tally& b) {
-  return {a.entries + b.entries, a.far + b.far, a.pairs + b.pairs, a.points + b.points};
-}
-
 Evaluation over_ranks(const Communicator& comm, const Evaluation& own, GlobalIndex particles,
                       Domain& domain) {
   Evaluation whole{own.expansion};

@@ -1,6 +1,6 @@
 #include "sparse/amg/aggregation.hpp"
 
-#include "kernels/amg/aggregates.hpp"
+#include "kernels/amg/members.hpp"
 #include "sparse/amg/algebra.hpp"
 
 namespace sparsec::amg {

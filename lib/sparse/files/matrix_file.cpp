@@ -4,7 +4,6 @@
 
 #include "core/text.hpp"
 #include "io/gzip.hpp"
-#include "io/hdf5_arrays.hpp"
 #include "io/text_scan.hpp"
 #include "sparse/files/readers.hpp"
 
@@ -45,20 +44,6 @@ const ForeignFormat* foreign_format_of(std::string_view head) {
   return found == foreign_formats.end() ? nullptr : found;
 }
 
-SharedInput open_unpacked(const Communicator& comm, const Path& path) {
-  SharedInput input;
-  comm.agree([&] { input = unpacked(open_input(path)); });
-  return input;
-}
-
-/// Whether the start of a file has words that only a particle table's header has.
-bool names_particle_columns(std::string_view head) {
-  std::string words = lower_case(head.substr(0, 4096));
-  std::ranges::replace_if(words, [](char c) { return c < 'a' || c > 'z'; }, ' ');
-  words += ' ';
-  return words.find(" vx ") != std::string::npos && words.find(" vy ") != std::string::npos;
-}
-
 }  // namespace
 
 StoredRows MatrixFile::read(const Communicator& comm, Role part) {
@@ -86,6 +71,10 @@ bool has_signature(std::string_view head) {
                              [&](const InputFormat& format) { return format.starts(head); });
 }
 
+bool is_plain_text(std::string_view head) {
+  return foreign_format_of(head) == nullptr && !is_binary(head);
+}
+
 std::unique_ptr<MatrixFile> open_any(const OpenRequest& request) {
   const std::string& name = request.input->name();
   const std::string head = head_of(*request.input);
@@ -107,28 +96,9 @@ std::unique_ptr<MatrixFile> open_any(const OpenRequest& request) {
 
 std::unique_ptr<MatrixFile> open_matrix_file(const Communicator& comm, const Path& path, Role role,
                                              Log& log) {
-  return open_any({&comm, open_unpacked(comm, path), role, &log});
-}
-
-Contents contents_of(const Communicator& comm, const Path& path) {
-  const SharedInput input = open_unpacked(comm, path);
-  const std::string head = head_of(*input);
-  if (is_hdf5(head)) {
-    const auto is_particles = [](const std::string& name) { return name.starts_with("/PartType"); };
-    const Hdf5Arrays file(*input);
-    return std::ranges::any_of(file.paths(), is_particles) ||
-                   file.has_attribute("/Header/", "NumPart_ThisFile")
-               ? Contents::particles
-               : Contents::matrix_or_vectors;
-  }
-  if (has_signature(head) || foreign_format_of(head) != nullptr || is_binary(head)) {
-    return Contents::matrix_or_vectors;
-  }
-  if (names_particle_columns(head)) return Contents::particles;
-  const std::size_t columns = number_columns(head);
-  const bool suits_particles = columns == 0 || columns == 5 || columns == 7 || columns == 8;
-  return suits_particles && !input->plain_path().empty() ? Contents::either
-                                                         : Contents::matrix_or_vectors;
+  SharedInput input;
+  comm.agree([&] { input = unpacked(open_input(path)); });
+  return open_any({&comm, input, role, &log});
 }
 
 }  // namespace sparsec

@@ -61,10 +61,4 @@ class MatrixFile {
 std::unique_ptr<MatrixFile> open_matrix_file(const Communicator& comm, const Path& path, Role role,
                                              Log& log);
 
-enum class Contents { matrix_or_vectors, particles, either };
-
-/// Text could be either if it is bare numbers in as many columns as a particle table has, or if
-/// nothing in it is familiar.
-Contents contents_of(const Communicator& comm, const Path& path);
-
 }  // namespace sparsec

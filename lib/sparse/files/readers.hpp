@@ -22,6 +22,9 @@ std::string head_of(Input& input);
 /// Whether the file starts in a way that only a matrix or vector file does.
 bool has_signature(std::string_view head);
 
+/// Whether it is neither binary nor in a format that is known but not read.
+bool is_plain_text(std::string_view head);
+
 /// In whichever format it has.
 std::unique_ptr<MatrixFile> open_any(const OpenRequest& request);
 

@@ -36,8 +36,6 @@ class BcsrFormat final : public Format<T> {
                          operands);
   }
 
-  Buffer<T>& values() override { return values_; }
-
  private:
   kernels::BlockShape block_;
   Buffer<LocalIndex> starts_;

@@ -24,8 +24,6 @@ class CsrFormat final : public Format<T> {
     this->submit_product(queue, view, operands);
   }
 
-  Buffer<T>& values() override { return csr_.values; }
-
  private:
   CsrArrays<T> csr_;
   Buffer<kernels::RowGroup> groups_;

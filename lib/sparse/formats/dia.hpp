@@ -34,8 +34,6 @@ class DiaFormat final : public Format<T> {
 
   auto view() const { return group<kernels::DiaView<T>>(read(diagonals_), read(values_)); }
 
-  Buffer<T>& values() override { return values_; }
-
  private:
   std::size_t padded_rows_;
   Buffer<LocalIndex> diagonals_;

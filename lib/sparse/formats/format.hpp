@@ -34,9 +34,6 @@ class Format {
   virtual void fill(Queue& queue, const CsrArrays<T>& csr) = 0;
   virtual void multiply(Queue& queue, const Operands<T>& operands) = 0;
 
-  /// In the format's own order, padding included. Tasks and the host may change them.
-  virtual Buffer<T>& values() = 0;
-
  protected:
   template <class View, class... Marks>
   static void submit_product(Queue& queue, const MarkGroup<View, Marks...>& matrix,

@@ -53,8 +53,6 @@ class PanelFormat final : public Format<T> {
     queue.submit(kernels::SumPanels<T>{}, read(parts_), operands.marks());
   }
 
-  Buffer<T>& values() override { return tall_->values(); }
-
  private:
   /// A row of a panel has a start, and a sum that is written and read.
   static constexpr std::size_t bytes_per_row = sizeof(LocalIndex) + 2 * sizeof(T);

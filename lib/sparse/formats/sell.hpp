@@ -57,8 +57,6 @@ class SellFormat final : public Format<T> {
     this->submit_product(queue, view, operands);
   }
 
-  Buffer<T>& values() override { return values_; }
-
  private:
   Buffer<LocalIndex> order_;  ///< the row at each place, until it is filled
   Buffer<std::uint16_t> rows_;

@@ -67,9 +67,8 @@ auto Stepper<T>::partial_step(double length, DenseRows<T>& state) -> Report {
   Vectors<T> rate = copy_of(rate_);
   const auto matrix = [&] { return dynamics_.combined(*comm_, options_.theta * length); };
 
-  // The shorter the step, the worse the full step's preconditioner suits it. Beyond this many
-  // iterations, one of its own is the cheaper.
-  const std::int64_t patience = 200 + 4 * most_iterations_;
+  // The shorter the step, the worse the full step's preconditioner suits it.
+  const std::int64_t patience = patience_with_old_preconditioner(most_iterations_);
   Log silent;
   Report report =
       advance(*solver_.for_nearby_matrix(matrix(), silent, patience), length, u, carry, rate);

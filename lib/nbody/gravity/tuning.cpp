@@ -1,4 +1,4 @@
-#include "nbody/tree/tuning.hpp"
+#include "nbody/gravity/tuning.hpp"
 
 #include <algorithm>
 #include <cmath>
