@@ -80,6 +80,7 @@ endforeach()
 
 set(environment
   "SPARSEC_BUILD=${PROJECT_BINARY_DIR}"
+  "SPARSEC_CMAKE=${CMAKE_COMMAND}"
   OMPI_ALLOW_RUN_AS_ROOT=1
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1

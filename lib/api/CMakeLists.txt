@@ -7,7 +7,8 @@ target_sources(sparsec_library PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOUR
   "${PROJECT_SOURCE_DIR}/include/sparsec/linear_solver.hpp")
 target_compile_features(sparsec_library PUBLIC cxx_std_20)
 target_link_libraries(sparsec_library PUBLIC MPI::MPI_CXX PRIVATE sparsec_sparse sparsec_nbody)
-target_link_options(sparsec_library PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(sparsec_library PRIVATE
+  -Xlinker "--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # An option that is added changes the size of its struct, so each minor version has its own name.
 set_target_properties(sparsec_library PROPERTIES
   OUTPUT_NAME sparsec

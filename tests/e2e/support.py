@@ -99,6 +99,11 @@ def machine_info():
     return sparsec("info").stdout
 
 
+@functools.cache
+def is_sanitized():
+    return b"libasan" in (BUILD / "sparsec").read_bytes()
+
+
 def has_gpu():
     return "no GPU" not in machine_info()
 
@@ -150,6 +155,6 @@ def contents(folder, *patterns):
 
 def results(folder):
     """The files that must be the same, to the bit, however a run was interrupted."""
-    found = contents(folder, "snapshot_*", "solution.hdf5", "diagnostics.csv")
+    found = contents(folder, "snapshot_*", "state_*", "solution.hdf5", "diagnostics.csv")
     assert len(found) > 1
     return found

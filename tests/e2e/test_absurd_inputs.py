@@ -1,6 +1,5 @@
 """Absurd sizes and deep nesting are refused with their cause, within 1 GiB of memory."""
 
-import functools
 import gzip
 import io
 import os
@@ -13,18 +12,13 @@ import h5py
 import numpy as np
 import pytest
 from particle_formats import gadget_bytes, sample, save_hdf5, tipsy_bytes
-from support import BUILD, CLUSTER, CUBE, run_args, sparsec, the_error
+from support import CLUSTER, CUBE, is_sanitized, run_args, sparsec, the_error
 
 MIB = 1 << 20
 BANNER = b"%%MatrixMarket matrix coordinate real general\n"
 MATRIX = BANNER + b"1 1 1\n1 1 1\n"
 BOEING = b"title\n3 1 1 1\nRUA %d %d %d\n%s\n1 2\n1\n1\n"
 VAST = 10**14
-
-
-@functools.cache
-def is_sanitized():
-    return b"libasan" in (BUILD / "sparsec").read_bytes()
 
 
 def cap_memory():

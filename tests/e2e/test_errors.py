@@ -5,7 +5,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from support import BUILD, CLUSTER, CUBE, has_gpu, run, sparsec, the_error
+from support import CLUSTER, CUBE, has_gpu, is_sanitized, run, sparsec, the_error
 
 NBODY = "[particles]\nfile = 'in.txt'\n[gravity]\nsoftening = 0.1\n[time]\ndt = 1\nend = 1\n"
 SOLVE = "[matrix]\nfile = 'in.txt'\n"
@@ -91,7 +91,7 @@ def test_published_files_that_cannot_be_solved_say_why(data, name, expected):
 
 @pytest.mark.parametrize("source", ["model", "matrix file", "resume"])
 def test_a_limit_on_the_process_counts_as_its_memory(source):
-    if "sanitize" in BUILD.name:
+    if is_sanitized():
         pytest.skip("AddressSanitizer cannot start under a limit")
     problem, settings = CLUSTER, {"particles.count": 2_000_000}
     if source == "matrix file":

@@ -1,11 +1,10 @@
 """The commands check and info."""
 
-import re
 from pathlib import Path
 
 import pytest
 import scipy.io
-from support import CLUSTER, CONFIGS, CUBE, ROOT, run, sparsec
+from support import CLUSTER, CONFIGS, CUBE, run, sparsec
 
 
 @pytest.mark.parametrize("config", sorted(CONFIGS.glob("*.toml")), ids=lambda path: path.stem)

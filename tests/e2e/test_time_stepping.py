@@ -9,7 +9,7 @@ import scipy.io
 import scipy.linalg
 import scipy.sparse
 from solving import laplacian
-from support import CONFIGS, contents, diagnostics, run, sparsec, summary, the_error
+from support import CONFIGS, contents, diagnostics, results, run, sparsec, summary, the_error
 
 HEAT = CONFIGS / "heat.toml"
 SLAB = (HEAT, {"matrix.grid": [12, 9, 7], "time.dt": 0.25, "time.end": 2, "output.interval": 9})
@@ -45,10 +45,6 @@ def states(folder):
 
 def last_state(folder):
     return states(folder)[1][-1]
-
-
-def results(folder):
-    return contents(folder, "state_*", "diagnostics.csv")
 
 
 def stepped(a, u, lengths, theta=1, mass=None, b=0):
