@@ -1,9 +1,12 @@
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
 #include "app/commands.hpp"
 #include "app/version.hpp"
 #include "comm/session.hpp"
 #include "driver/stop_conditions.hpp"
+#include "sparse/preconditioners/preconditioner.hpp"
 
 namespace sparsec {
 namespace {
@@ -34,7 +37,7 @@ CLI::App* add_solve(CLI::App& app, SolveFlags& flags) {
       ->type_name("FILE");
   solve->add_option("--method", flags.method, "auto, cg, minres, bicgstab, gmres or direct");
   solve->add_option("--preconditioner", flags.preconditioner,
-                    "auto, none, jacobi, point-block-jacobi, ilu0 or amg");
+                    fmt::format("auto, {}", fmt::join(preconditioner_names(), ", ")));
   solve->add_option("--rtol", flags.rtol, "The relative residual to reach; 1e-8 by default")
       ->type_name("NUMBER");
   add_overrides(*solve, flags.overrides);

@@ -19,7 +19,8 @@ fi
 [[ $root != *\[*\]* ]] || fail "CMake cannot list the tests in a path with [ ]" "Move or rename $root."
 provide build test
 build "$folder" all "${options[@]}"
-"${tools}ctest" --test-dir "$folder" --output-on-failure "$@"
+"${tools}ctest" --test-dir "$folder" --output-on-failure \
+  --parallel "${CTEST_PARALLEL_LEVEL:-$((cores < 8 ? cores : 8))}" "$@"
 if [[ -z ${SPARSEC_TEST_DATA:-} ]]; then
   echo "The tests on published data were skipped: SPARSEC_TEST_DATA is not set."
 fi

@@ -86,6 +86,9 @@ set(environment
   OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   HWLOC_COMPONENTS=-opencl
+  # Tests run side by side, so one that waits must give up its core.
+  OMPI_MCA_mpi_yield_when_idle=1
+  OMP_WAIT_POLICY=passive
   # Open MPI leaks, from plug-ins that are unloaded before a suppression could name them.
   ASAN_OPTIONS=detect_leaks=0)
 get_property(tests DIRECTORY PROPERTY TESTS)
