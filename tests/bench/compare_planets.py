@@ -18,16 +18,12 @@ CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 DAYS_PER_YEAR = 365.25
 
 
-def main() -> None:
-    program, *settings = sys.argv[1:]
-    with tempfile.TemporaryDirectory() as folder:
-        flags = [f"--set={setting}" for setting in settings]
-        config = CONFIGS / "outer-planets.toml"
-        subprocess.run([program, "run", config, "-o", folder, *flags], check=True)
-        resolved = tomllib.loads(Path(folder, "resolved.toml").read_text())
-        with h5py.File(max(Path(folder).glob("snapshot_*.hdf5")), "r") as snapshot:
-            years = snapshot["Header"].attrs["Time"]
-            positions = snapshot["PartType1/Coordinates"][...]
+def beside_ias15(folder: Path) -> list[tuple[list[float], float]]:
+    """Each body's position by IAS15 at the end of the run in `folder`, and that run's distance."""
+    resolved = tomllib.loads(Path(folder, "resolved.toml").read_text())
+    with h5py.File(max(folder.glob("snapshot_*.hdf5")), "r") as snapshot:
+        years = snapshot["Header"].attrs["Time"]
+        positions = snapshot["PartType1/Coordinates"][...]
 
     simulation = rebound.Simulation()
     simulation.integrator = "ias15"
@@ -37,11 +33,21 @@ def main() -> None:
         vx, vy, vz = DAYS_PER_YEAR * np.array(velocity)
         simulation.add(m=m, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
     simulation.integrate(years)
+    return [
+        (body.xyz, float(np.linalg.norm(position - body.xyz)))
+        for body, position in zip(simulation.particles, positions, strict=True)
+    ]
 
-    print(f"REBOUND {rebound.__version__} after {years:g} years, and sparsec's distance, in au")
-    for body, position in zip(simulation.particles, positions, strict=True):
-        miss = np.linalg.norm(position - body.xyz)
-        print(f"{body.x:16.10f} {body.y:16.10f} {body.z:16.10f}  {miss:.1e}")
+
+def main() -> None:
+    program, *settings = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as folder:
+        flags = [f"--set={setting}" for setting in settings]
+        config = CONFIGS / "outer-planets.toml"
+        subprocess.run([program, "run", config, "-o", folder, *flags], check=True)
+        print(f"REBOUND {rebound.__version__}'s last positions, and sparsec's distance, in au")
+        for (x, y, z), miss in beside_ias15(Path(folder)):
+            print(f"{x:16.10f} {y:16.10f} {z:16.10f}  {miss:.1e}")
 
 
 if __name__ == "__main__":

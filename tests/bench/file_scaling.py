@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -135,6 +135,26 @@ def costs_at(program: Path, kind: str, size: int) -> dict[str, Cost]:
     return costs
 
 
+@dataclass
+class Growth:
+    """The costs at two sizes, net of a tiny file's."""
+
+    name: str
+    small: Cost
+    large: Cost
+
+
+def growths(program: Path, rows: int, only: str = "") -> Iterator[Growth]:
+    for kind in (kind for kind in SOURCES if only in kind):
+        tiny, *others = (costs_at(program, kind, size) for size in (TINY, rows, 10 * rows))
+        for name, base in tiny.items():
+            small, large = (
+                Cost(costs[name].seconds - base.seconds, costs[name].megabytes - base.megabytes)
+                for costs in others
+            )
+            yield Growth(name, small, large)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/sparsec"))
@@ -145,23 +165,17 @@ def main() -> None:
     print("| | CPU s at n | at 10 n | growth | MiB at n | at 10 n | growth |")
     print("|---|---|---|---|---|---|---|")
     too_steep = []
-    for kind in (kind for kind in SOURCES if options.only in kind):
-        tiny, small, large = (
-            costs_at(options.program, kind, size)
-            for size in (TINY, options.rows, 10 * options.rows)
+    for growth in growths(options.program, options.rows, options.only):
+        small, large = growth.small, growth.large
+        in_time = large.seconds / max(small.seconds, LEAST_SECONDS)
+        in_memory = large.megabytes / max(small.megabytes, LEAST_MEGABYTES)
+        print(
+            f"| {growth.name} | {small.seconds:.2f} | {large.seconds:.2f} | {in_time:.1f} "
+            f"| {small.megabytes:.0f} | {large.megabytes:.0f} | {in_memory:.1f} |",
+            flush=True,
         )
-        for name, base in tiny.items():
-            seconds = [costs[name].seconds - base.seconds for costs in (small, large)]
-            megabytes = [costs[name].megabytes - base.megabytes for costs in (small, large)]
-            in_time = seconds[1] / max(seconds[0], LEAST_SECONDS)
-            in_memory = megabytes[1] / max(megabytes[0], LEAST_MEGABYTES)
-            print(
-                f"| {name} | {seconds[0]:.2f} | {seconds[1]:.2f} | {in_time:.1f} "
-                f"| {megabytes[0]:.0f} | {megabytes[1]:.0f} | {in_memory:.1f} |",
-                flush=True,
-            )
-            if max(in_time, in_memory) > MOST_GROWTH:
-                too_steep.append(name)
+        if max(in_time, in_memory) > MOST_GROWTH:
+            too_steep.append(growth.name)
     if too_steep:
         sys.exit(f"these grow too fast: {'; '.join(too_steep)}")
 

@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
+NOT_CONVERGED = 3  # the exit code of most of these solves, which are cut short
 Settings = dict[str, object]
 
 
@@ -64,27 +65,37 @@ def estimates(report: str, device: str) -> dict[str, float]:
     return {"host": find("SIZE on the host"), "device": find("SIZE on the GPU")}
 
 
+def compare(
+    program: str, device: str, ranks: int, scale: float, name: str
+) -> dict[str, dict[str, float]]:
+    """For the host, and the device if any: the peak in bytes, and the estimate over it."""
+    launcher = ["mpirun", "--quiet", "-n", str(ranks), "--bind-to", "none"] if ranks > 1 else []
+    settings = cases(scale)[name]
+    if "matrix.model" in settings and "time.dt" not in settings:
+        settings |= {"solver.max_iterations": 58, "checkpoint.steps": 29}
+    with tempfile.TemporaryDirectory() as folder:
+        config = Path(folder, "run.toml")
+        config.write_text(f'[run]\ndevice = "{device}"\n[checkpoint]\nsteps = 1\n')
+        words = [str(config), *(f"--set={key}={value}" for key, value in settings.items())]
+        check = [program, "check", *words, "--ranks", str(ranks)]
+        report = subprocess.run(check, capture_output=True, text=True, check=True).stdout
+        run = [*launcher, program, "run", *words, "-o", f"{folder}/out"]
+        done = subprocess.run(run, capture_output=True, text=True, check=False)
+        if done.returncode not in (0, NOT_CONVERGED):
+            sys.exit(f"{name}: {done.stderr}")
+        peaks = json.loads(Path(folder, "out/summary.json").read_text())["memory"]
+    return {
+        memory: {"peak": peaks[f"{memory}_bytes"], "ratio": estimate / peaks[f"{memory}_bytes"]}
+        for memory, estimate in estimates(report, device).items()
+    }
+
+
 def main() -> None:
     program, device, ranks, scale, *names = sys.argv[1:]
-    launcher = ["mpirun", "--quiet", "-n", ranks, "--bind-to", "none"] if ranks != "1" else []
-    for name, settings in cases(float(scale)).items():
-        if names and name not in names:
-            continue
-        if "matrix.model" in settings and "time.dt" not in settings:
-            settings |= {"solver.max_iterations": 58, "checkpoint.steps": 29}
-        with tempfile.TemporaryDirectory() as folder:
-            config = Path(folder, "run.toml")
-            config.write_text(f'[run]\ndevice = "{device}"\n[checkpoint]\nsteps = 1\n')
-            words = [str(config), *(f"--set={key}={value}" for key, value in settings.items())]
-            check = [program, "check", *words, "--ranks", ranks]
-            report = subprocess.run(check, capture_output=True, text=True, check=True).stdout
-            run = [*launcher, program, "run", *words, "-o", f"{folder}/out"]
-            subprocess.run(run, capture_output=True, check=False)
-            peaks = json.loads(Path(folder, "out/summary.json").read_text())["memory"]
+    for name in names or cases(float(scale)):
         line = f"{name:15}"
-        for memory, estimate in estimates(report, device).items():
-            peak = peaks[f"{memory}_bytes"]
-            line += f"  {memory} {peak / 1e6:7.0f} MB, estimated {estimate / peak:.2f} times"
+        for memory, each in compare(program, device, int(ranks), float(scale), name).items():
+            line += f"  {memory} {each['peak'] / 1e6:7.0f} MB, estimated {each['ratio']:.2f} times"
         print(line, flush=True)
 
 

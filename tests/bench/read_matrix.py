@@ -20,6 +20,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SIDE = 100  # of a grid's square layers, on which the matrix is a 7-point stencil
+# Whether symmetric, and whether by columns. The last is the one that is converted to HDF5.
+ORDERS = {
+    "symmetric, by columns": (True, True),
+    "symmetric, by rows": (True, False),
+    "general, by columns": (False, True),
+    "general, by rows": (False, False),
+}
 
 
 @dataclass
@@ -67,12 +74,14 @@ def forget(path: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def measure(program: str, path: Path, ranks: int, threads: int, cold: bool = False) -> Cost:
-    """The run of three that took the least CPU time."""
+def measure(
+    program: str, path: Path, ranks: int, threads: int, cold: bool = False, rounds: int = 3
+) -> Cost:
+    """The run that took the least CPU time."""
     launcher = ["mpirun", "-n", str(ranks), "--bind-to", "none"] if ranks > 1 else []
     command = [*launcher, sys.executable, __file__, "--rank", program, "info", str(path)]
     costs = []
-    for _ in range(3):
+    for _ in range(rounds):
         if cold:
             forget(path)
         printed = subprocess.check_output(
@@ -116,10 +125,8 @@ def main() -> None:
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         text, binary = Path(folder, "a.mtx"), Path(folder, "a.h5")
-        for symmetric, by_columns in [(True, True), (True, False), (False, True), (False, False)]:
-            write_market(text, flags.megabytes, flags.digits, symmetric, by_columns)
-            title = "symmetric" if symmetric else "general"
-            title += ", by columns" if by_columns else ", by rows"
+        for title, order in ORDERS.items():
+            write_market(text, flags.megabytes, flags.digits, *order)
             report(title, flags.program, text, flags.ranks)
         subprocess.check_output([flags.program, "convert", text, binary])
         report("the same as HDF5", flags.program, binary, flags.ranks)

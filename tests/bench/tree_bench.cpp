@@ -52,13 +52,18 @@ void tree(benchmark::State& state, Worker worker, System system) {
       each(queue->pool().peak_bytes(worker == Worker::cuda ? Memory::device : Memory::host));
 }
 
-template <int... Exponents>
+/// With a fixed number of evaluations, since finding one would repeat the long set-up.
+template <int Evaluations, int... Exponents>
 void sizes(Family* family) {
   family->ArgNames({"log2n", "digits"})
       ->ArgsProduct({{Exponents...}, {3}})
+      ->Iterations(Evaluations)
       ->UseRealTime()
       ->Unit(benchmark::kMillisecond);
 }
+
+constexpr int few = 3;
+constexpr int many = 10;
 
 template <int Exponent>
 void other_errors(Family* family) {
@@ -66,21 +71,22 @@ void other_errors(Family* family) {
 }
 
 BENCHMARK_CAPTURE(tree, cpu_plummer, Worker::cpu, System::plummer)
-    ->Apply(sizes<12, 13, 14, 20, 22>)
+    ->Apply(sizes<few, 12, 13, 14, 20, 22>)
     ->Apply(other_errors<20>);
-BENCHMARK_CAPTURE(tree, cpu_softened, Worker::cpu, System::softened)->Apply(sizes<20>);
-BENCHMARK_CAPTURE(tree, cpu_spline, Worker::cpu, System::spline)->Apply(sizes<20>);
-BENCHMARK_CAPTURE(tree, cpu_hernquist, Worker::cpu, System::hernquist)->Apply(sizes<20>);
-BENCHMARK_CAPTURE(tree, cpu_escaper, Worker::cpu, System::escaper)->Apply(sizes<20>);
+BENCHMARK_CAPTURE(tree, cpu_softened, Worker::cpu, System::softened)->Apply(sizes<few, 20>);
+BENCHMARK_CAPTURE(tree, cpu_spline, Worker::cpu, System::spline)->Apply(sizes<few, 20>);
+BENCHMARK_CAPTURE(tree, cpu_hernquist, Worker::cpu, System::hernquist)->Apply(sizes<few, 20>);
+BENCHMARK_CAPTURE(tree, cpu_escaper, Worker::cpu, System::escaper)->Apply(sizes<few, 20>);
 
 BENCHMARK_CAPTURE(tree, cuda_plummer, Worker::cuda, System::plummer)
-    ->Apply(sizes<14, 15, 16, 20, 24, 27>)
+    ->Apply(sizes<many, 14, 15, 16, 20, 24, 27>)
     ->Apply(other_errors<20>)
     ->Apply(other_errors<24>);
-BENCHMARK_CAPTURE(tree, cuda_softened, Worker::cuda, System::softened)->Apply(sizes<20, 24>);
-BENCHMARK_CAPTURE(tree, cuda_spline, Worker::cuda, System::spline)->Apply(sizes<20, 24>);
-BENCHMARK_CAPTURE(tree, cuda_hernquist, Worker::cuda, System::hernquist)->Apply(sizes<20, 24>);
-BENCHMARK_CAPTURE(tree, cuda_escaper, Worker::cuda, System::escaper)->Apply(sizes<20, 24>);
+BENCHMARK_CAPTURE(tree, cuda_softened, Worker::cuda, System::softened)->Apply(sizes<many, 20, 24>);
+BENCHMARK_CAPTURE(tree, cuda_spline, Worker::cuda, System::spline)->Apply(sizes<many, 20, 24>);
+BENCHMARK_CAPTURE(tree, cuda_hernquist, Worker::cuda, System::hernquist)
+    ->Apply(sizes<many, 20, 24>);
+BENCHMARK_CAPTURE(tree, cuda_escaper, Worker::cuda, System::escaper)->Apply(sizes<many, 20, 24>);
 
 }  // namespace
 }  // namespace sparsec::bench

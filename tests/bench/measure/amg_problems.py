@@ -68,11 +68,12 @@ def elasticity(side: int, nu: float = 0.3) -> Problem:
     return Problem(matrix, points.astype(float))
 
 
-PROBLEMS: dict[str, Callable[[], Problem]] = {
-    "poisson": lambda: diffusion(100),
-    "27-point": lambda: poisson27(100),
-    "anisotropy": lambda: diffusion(100, 1000),
-    "jumps": lambda: jumps(100),
-    "shuffled": lambda: shuffled(100),
-    "elasticity": lambda: elasticity(50),
+# What builds each, and from which side.
+PROBLEMS: dict[str, tuple[Callable[[int], Problem], int]] = {
+    "Poisson 100³": (diffusion, 100),
+    "27-point 100³": (poisson27, 100),
+    "anisotropy of 1000, 100³": (lambda side: diffusion(side, 1000), 100),
+    "jumps of 10⁴, 100³": (jumps, 100),
+    "shuffled Poisson 100³": (shuffled, 100),
+    "elasticity 50³, with coordinates": (elasticity, 50),
 }
