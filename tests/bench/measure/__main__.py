@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from . import page, runner, tree
-from .lab import ROOT, Lab
+from .commands import ROOT
+from .lab import Lab
 from .machine import describe
 from .results import Results
 from .section import NODES, Section
@@ -64,7 +65,10 @@ def main() -> int:
     running = commands.add_parser("run", help="measure, and save each section's raw results")
     running.add_argument("folder", type=Path, help="for the results")
     running.add_argument(
-        "sections", nargs="*", default=[], help="names, or timed, untimed or long (default: all but long)"
+        "sections",
+        nargs="*",
+        default=[],
+        help="names, or timed, untimed or long (default: all but long)",
     )
     running.add_argument(
         "--build",

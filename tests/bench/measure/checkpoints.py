@@ -5,7 +5,8 @@ import tempfile
 import time
 
 from .cells import Rows, figure, percent, span, whole
-from .lab import Lab, call
+from .commands import call
+from .lab import Lab
 from .results import Node, Results
 from .section import Records, Section
 

@@ -8,7 +8,8 @@ import file_scaling
 import read_matrix
 
 from .cells import Rows, figure, span, whole
-from .lab import Lab, call
+from .commands import call
+from .lab import Lab
 from .results import Results
 from .section import Records, Section
 

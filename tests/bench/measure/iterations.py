@@ -1,7 +1,8 @@
 """The time of a Krylov iteration, beside cuSPARSE's and PETSc's."""
 
+from . import petsc
 from .cells import Rows, figure, span, whole
-from .lab import PRODUCT, Lab, petsc_peer
+from .lab import CPU_PRODUCT, Lab
 from .results import Results
 from .section import Records, Section
 
@@ -36,8 +37,8 @@ def on_one_core(lab: Lab) -> Records:
 
 def beside_petsc(lab: Lab) -> Records:
     for turn in range(ROUNDS):
-        yield from lab.benchmarks([PRODUCT, name("cg")], threads=1, prefix=f"turn {turn}/")
-        yield f"turn {turn}/petsc", petsc_peer("speed", lab.size(100, 20))
+        yield from lab.benchmarks([CPU_PRODUCT, name("cg")], threads=1, prefix=f"turn {turn}/")
+        yield f"turn {turn}/petsc", petsc.report("speed", lab.size(100, 20))
 
 
 def by_method(r: Results) -> Rows:
@@ -58,7 +59,7 @@ def by_method(r: Results) -> Rows:
 def with_petsc(r: Results) -> Rows:
     peer = f"PETSc {r.small.text('turn 0/petsc', 'version')}, ms"
     rows = [["One core of the small node, Poisson 100³", "sparsec, ms", peer, "Ratio in each turn"]]
-    cases = [("product", PRODUCT, "product"), ("Jacobi-CG iteration", name("cg"), "iteration")]
+    cases = [("product", CPU_PRODUCT, "product"), ("Jacobi-CG iteration", name("cg"), "iteration")]
     for title, ours, field in cases:
         own, theirs = (
             [1e3 * r.small(f"turn {turn}/{key}", field) for turn in range(ROUNDS)]
@@ -71,7 +72,7 @@ def with_petsc(r: Results) -> Rows:
 
 SECTIONS = [
     Section("iterations", "gpu", 30, on_the_gpu),
-    Section("petsc", "small", 30, beside_petsc, needs=("petsc4py",)),
+    Section("petsc", "small", 30, beside_petsc, needs=("PETSc",)),
     Section("iterations", "small", 40, on_one_core),
 ]
 TABLES = {"iterations": by_method, "iterations-petsc": with_petsc}

@@ -6,10 +6,8 @@ import importlib.util
 import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,20 +17,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from . import petsc
+from .commands import ROOT, STOPPED, call
 from .machine import Machine
 from .section import Records
 
-ROOT = Path(__file__).resolve().parents[3]
 CONFIGS = ROOT / "configs"
-SCRIPTS = ROOT / "tests/bench"
-NOT_CONVERGED, STOPPED = 3, 76
 
 # The benchmarks' sizes are compiled in. So a rehearsal runs, for each family, a small one on the
 # CPU that has the same counters.
-PRODUCT = "product/cpu/poisson_100/auto/vectors:1"
+CPU_PRODUCT = "product/cpu/poisson_100/auto/vectors:1"
 STAND_INS = {
-    "axpby": PRODUCT,
-    "axpy_cublas": PRODUCT,
+    "axpby": CPU_PRODUCT,
+    "axpy_cublas": CPU_PRODUCT,
     "direct": "direct/cpu/n:256/bits:32/potential:0/kernel:0",
     "empty_starpu_tasks": "empty_tasks/sparsec_chained",
     "empty_tasks": "empty_tasks/sparsec_chained",
@@ -41,37 +38,13 @@ STAND_INS = {
     "jacobi_cg_cusparse": "iteration/cpu_cg/side:100",
     "layout": "layout/cpu/4_doubles/copy",
     "multigrid": "multigrid/cpu_poisson/side:100",
-    "product": PRODUCT,
+    "product": CPU_PRODUCT,
     "small_gpu_tasks": "empty_tasks/sparsec_chained",
     "tree": "tree/cpu_plummer/log2n:12/digits:3",
 }
 
 Settings = Mapping[str, object]
 T = TypeVar("T")
-
-
-def call(
-    *command: object,
-    threads: int | None = None,
-    codes: Iterable[int] = (0,),
-    variables: Mapping[str, str] | None = None,
-) -> str:
-    """Returns what the command prints, and copies it to the section's log."""
-    words = [str(word) for word in command]
-    environment = {**os.environ, **(variables or {})}
-    if threads:
-        environment["OMP_NUM_THREADS"] = str(threads)
-    print("$", shlex.join(words), flush=True)
-    done = subprocess.run(words, stdout=subprocess.PIPE, text=True, env=environment, check=False)
-    print(done.stdout, flush=True)
-    if done.returncode not in codes:
-        raise subprocess.CalledProcessError(done.returncode, words)
-    return done.stdout
-
-
-def petsc_peer(*words: object, variables: Mapping[str, str] | None = None) -> Any:
-    script = SCRIPTS / "petsc_peer.py"
-    return json.loads(call(sys.executable, script, *words, threads=1, variables=variables))
 
 
 @dataclass
@@ -111,6 +84,8 @@ class Lab:
                 return re.search(r"OpenCL device \d", self.machine.info) is not None
             case "SPARSEC_TEST_DATA":
                 return bool(os.environ.get(need)) and self.data.is_dir()
+            case "PETSc":
+                return bool(petsc.build_of("real"))
             case "StarPU":
                 return "empty_starpu_tasks/chained" in self._benchmarks
             case "GNU time":

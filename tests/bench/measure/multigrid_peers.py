@@ -7,7 +7,6 @@ is first run with each of its settings below. The fastest is then timed in turns
 import json
 import math
 import statistics
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,9 +15,11 @@ from typing import Any
 import h5py
 import numpy as np
 
+from . import petsc
 from .amg_problems import PROBLEMS
 from .cells import Rows, figure, whole
-from .lab import NOT_CONVERGED, SCRIPTS, Lab, call
+from .commands import NOT_CONVERGED, call
+from .lab import Lab
 from .results import Results
 from .section import Records, Section
 
@@ -96,7 +97,7 @@ def best_runs(lab: Lab, folder: Path) -> dict[str, Any]:
         return solve(folder, *command, *flags)
 
     def theirs(options: str) -> Any:
-        command = [sys.executable, SCRIPTS / "petsc_peer.py", "multigrid", folder, options]
+        command = petsc.command("multigrid", folder, options)
         return {**solve(folder, *command), "options": options}
 
     best = {"sparsec": ours()}
@@ -143,7 +144,7 @@ def table(r: Results, names: Iterable[str], with_mean: bool = False) -> Rows:
     return rows
 
 
-NEEDS = ("petsc4py", "GNU time")
+NEEDS = ("PETSc", "GNU time")
 SECTIONS = [
     Section("hypre", "small", 55, lambda lab: compare(lab, [POISSON]), needs=NEEDS),
     Section(

@@ -1,14 +1,15 @@
 """Published systems, solved with no options by sparsec and by PETSc."""
 
 import json
-import os
 import tempfile
 from pathlib import Path
 
 import h5py
 
+from . import petsc
 from .cells import Rows, error, figure, whole
-from .lab import NOT_CONVERGED, Lab, call, petsc_peer
+from .commands import NOT_CONVERGED, call
+from .lab import Lab
 from .results import Results
 from .section import Records, Section
 
@@ -40,12 +41,10 @@ FILES = [
 
 def by_petsc(path: Path) -> object:
     with h5py.File(path) as file:
-        if file["data"].dtype.kind != "c":
-            return petsc_peer("default", path)
-    debians = max(Path("/usr/lib/petscdir").glob("*/*-complex"), default="")
-    if build := os.environ.get("PETSC_COMPLEX_DIR", str(debians)):
-        return petsc_peer("default", path, variables={"PETSC_DIR": build})
-    return {"failure": "not run: complex"}
+        scalars = "complex" if file["data"].dtype.kind == "c" else "real"
+    if not petsc.build_of(scalars):
+        return {"failure": f"not run: {scalars}"}
+    return petsc.report("default", path, scalars=scalars)
 
 
 def solve_all(lab: Lab) -> Records:
@@ -80,5 +79,5 @@ def table(r: Results) -> Rows:
     return [[*ours, "PETSc's iterations", "ms", "Residual"], *(row(r, name) for name in FILES)]
 
 
-SECTIONS = [Section("published", "small", 30, solve_all, needs=("petsc4py", "SPARSEC_TEST_DATA"))]
+SECTIONS = [Section("published", "small", 30, solve_all, needs=("PETSc", "SPARSEC_TEST_DATA"))]
 TABLES = {"published": table}

@@ -1,10 +1,7 @@
 """Whole runs, with their start and their output."""
 
-import re
-import sys
-
 from .cells import Rows, figure, whole
-from .lab import CONFIGS, SCRIPTS, Lab, call
+from .lab import CONFIGS, Lab
 from .results import Results
 from .section import Records, Section
 
@@ -30,11 +27,6 @@ def small_runs(lab: Lab) -> Records:
     yield "plummer", lab.summary(CONFIGS / "plummer.toml", lab.size({}, {"particles.count": 200}))
     grid = lab.size({}, {"matrix.grid": [10, 10, 10]})
     yield "poisson", lab.summary(CONFIGS / "poisson.toml", grid, ranks=4)
-
-
-def plot(lab: Lab) -> Records:
-    printed = call(sys.executable, SCRIPTS / "plot_speed.py", lab.program)
-    yield "plot", {"printed": printed}
 
 
 def solves(r: Results) -> Rows:
@@ -68,14 +60,8 @@ def overheads(r: Results) -> Rows:
     ]
 
 
-def plots(r: Results) -> Rows:
-    lines = re.findall(r"^(.*?):? +([\d.]+) s\b", r.small.text("plot", "printed"), re.MULTILINE)
-    return [["Small node", "s"], *map(list, lines)]
-
-
 SECTIONS = [
     Section("whole-runs", "gpu", 10, large_solves),
     Section("whole-runs", "small", 18, small_runs),
-    Section("plot", "small", 40, plot, needs=("matplotlib", "plot_speed")),
 ]
-TABLES = {"whole-solves": solves, "overheads": overheads, "plot": plots}
+TABLES = {"whole-solves": solves, "overheads": overheads}
