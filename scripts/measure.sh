@@ -5,6 +5,8 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+# mpirun would otherwise linger for seconds after each exit code that is not 0.
+export OMPI_MCA_odls_base_sigkill_timeout=0
 export HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--opencl}
 export PYTHONPATH=$root/tests/bench${PYTHONPATH:+:$PYTHONPATH}
 

@@ -82,7 +82,7 @@ def compare(
         run = [*launcher, program, "run", *words, "-o", f"{folder}/out"]
         done = subprocess.run(run, capture_output=True, text=True, check=False)
         if done.returncode not in (0, NOT_CONVERGED):
-            sys.exit(f"{name}: {done.stderr}")
+            raise RuntimeError(f"{name}: {done.stderr}")
         peaks = json.loads(Path(folder, "out/summary.json").read_text())["memory"]
     return {
         memory: {"peak": peaks[f"{memory}_bytes"], "ratio": estimate / peaks[f"{memory}_bytes"]}

@@ -7,7 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import ROOT
+import pytest
+from support import BUILD, ROOT
 
 sys.path.append(str(ROOT / "tests/bench"))
 from measure.topics import TOPICS  # noqa: E402
@@ -79,3 +80,12 @@ def test_a_table_with_gaps_is_written_only_on_request():
     assert Path("page.md").read_text() == PAGE.read_text()
     measure("write", "results", "--page", "page.md", "--partial")
     assert "| spline softening | 1,234 | n/a |\n" in split_at_direct(Path("page.md"))[1]
+
+
+def test_a_rehearsal_saves_what_the_writer_reads_but_stays_off_the_real_page():
+    if not (BUILD / "tests/bench/sparsec_bench").exists():
+        pytest.skip("the benchmarks were not built")
+    assert "direct: done" in measure("run", "results", "--quick", "--node=gpu", "direct")
+    shutil.copy(PAGE, "page.md")
+    assert "direct-sizes: written" in measure("write", "results", "--page", "page.md")
+    assert "--quick" in measure("write", "results", code=1)

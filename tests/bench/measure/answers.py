@@ -92,6 +92,12 @@ def collision(lab: Lab) -> Records:
         yield "collision", {"energy": run.greatest_energy_error()}
 
 
+def on_the_gpu(lab: Lab) -> Records:
+    """In turn, since each would slow the others' many short steps."""
+    for problem in (sphere, equilibrium, collision):
+        yield from problem(lab)
+
+
 def orbits(lab: Lab) -> Records:
     import compare_planets  # which needs REBOUND
 
@@ -169,9 +175,7 @@ def collapse_times(r: Results) -> Rows:
 
 
 SECTIONS = [
-    Section("equilibrium", "gpu", 60, equilibrium, "untimed"),
-    Section("collision", "gpu", 30, collision, "untimed", ("SPARSEC_TEST_DATA",)),
-    Section("sphere", "gpu", 6, sphere, "untimed"),
+    Section("answers", "gpu", 90, on_the_gpu, "untimed", ("SPARSEC_TEST_DATA",)),
     Section("orbits", "small", 4, orbits, "untimed", ("rebound",)),
     Section("collapse", "small", 2000, collapse, "long"),
 ]

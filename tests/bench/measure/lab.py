@@ -68,7 +68,7 @@ class Lab:
         self.machine = machine
         self.device = "cuda" if machine.node == "gpu" and machine.gpu else "cpu"
         self.data = Path(os.environ.get("SPARSEC_TEST_DATA", "")).resolve()
-        self.failed_benchmarks: list[str] = []
+        self.failures: list[str] = []  # cases without a result, after which a section went on
         self._bench = build / "tests/bench/sparsec_bench"
         self._rehearsed: dict[str, list[Any]] = {}
 
@@ -125,7 +125,7 @@ class Lab:
             if found.get(name):
                 yield prefix + name, found[name]
             else:
-                self.failed_benchmarks.append(name)
+                self.failures.append(name)
 
     @functools.cached_property
     def _benchmarks(self) -> dict[str, str]:

@@ -15,10 +15,13 @@ CASES = list(memory_estimates.cases(1))
 def compare(lab: Lab, ranks: int, scale: float) -> Records:
     program, size = str(lab.program), lab.size(scale, 0.002)
     for name in CASES:
-        yield (
-            f"memory/{ranks}/{name}",
-            memory_estimates.compare(program, lab.device, ranks, size, name),
-        )
+        try:
+            ratios = memory_estimates.compare(program, lab.device, ranks, size, name)
+        except RuntimeError as failure:
+            print(failure)
+            lab.failures.append(name)
+        else:
+            yield f"memory/{ranks}/{name}", ratios
 
 
 def table(r: Results) -> Rows:

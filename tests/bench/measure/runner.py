@@ -24,6 +24,7 @@ GRACE = 3  # seconds in which mpirun can end its ranks
 
 def work(lab: Lab, section: Section, stem: Path, cores: list[int], scratch: str) -> None:
     os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.sched_setaffinity(0, cores)
     with stem.with_suffix(".log").open("w") as log:
         for stream in (sys.stdout, sys.stderr):
@@ -36,8 +37,8 @@ def work(lab: Lab, section: Section, stem: Path, cores: list[int], scratch: str)
         print(json.dumps(asdict(lab.machine)), file=file)
         for record in section.measure(lab):
             print(json.dumps(record), file=file)
-    if lab.failed_benchmarks:
-        sys.exit(f"no result from {', '.join(lab.failed_benchmarks)}")
+    if lab.failures:
+        sys.exit(f"no result from {', '.join(lab.failures)}")
 
 
 class Job:
@@ -99,6 +100,7 @@ def run_all(lab: Lab, sections: list[Section], folder: Path, seconds: float) -> 
         else:
             waiting.append(section)
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the jobs are ended too
     jobs: list[Job] = []
     outcomes = []
     try:

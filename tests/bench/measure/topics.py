@@ -43,10 +43,10 @@ TOPICS = [
     plots,
     files,
     steps,
+    answers,
     memory,
     accuracy,
     ranks,
-    answers,
 ]
 
 # The untimed ones stand together, so that they can run side by side.
