@@ -1,0 +1,1 @@
+"""Pictures and a report from the output folders of sparsec. `command.plot` is the top."""
