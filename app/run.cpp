@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "driver/jobs/jobs.hpp"
+#include "driver/result_files.hpp"
 #include "driver/slurm.hpp"
 #include "driver/step_loop.hpp"
 #include "driver/stop_conditions.hpp"
@@ -40,7 +41,13 @@ ExitCode run_command(const Communicator& world, const RunFlags& flags) {
 
   // The results are touched only once the inputs have proved good.
   Machine machine(world, settings, log);
-  const Workplace workplace{&world, &settings, &machine, &log, &seconds, output / job.result_file};
+  const Workplace workplace{&world,
+                            &settings,
+                            &machine,
+                            &log,
+                            &seconds,
+                            output / job.result_file,
+                            output / pattern_file_name};
   const auto simulation = job.start(workplace, plan.checkpoint.get());
   RunFolder folder(workplace, plan, *simulation, lock.get());
   plan.checkpoint.reset();

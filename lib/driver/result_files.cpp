@@ -16,7 +16,7 @@ bool is_result(const std::string& name) {
                         name.ends_with(".hdf5");
   return numbered || name == "resolved.toml" || name == "summary.json" ||
          name == "diagnostics.csv" || name == "solution.hdf5" || name == "trace.json" ||
-         name == snapshot_index_name;
+         name == pattern_file_name || name == snapshot_index_name;
 }
 
 }  // namespace
@@ -32,6 +32,12 @@ std::vector<Path> results_in(const Path& folder) {
   }
   std::ranges::sort(results);
   return results;
+}
+
+std::optional<Path> plots_in(const Path& folder) {
+  const Path plots = folder / "plots";
+  std::error_code unknown;
+  return fs::exists(plots / "report.html", unknown) ? std::optional(plots) : std::nullopt;
 }
 
 void move_aside(std::span<const Path> files, Log& log) {

@@ -48,6 +48,7 @@ std::vector<Path> RunFolder::files_in_the_way(const RunPlan& plan) const {
   }
   std::vector<Path> files = results_in(path_);
   std::erase_if(files, [&](const Path& file) { return workplace_->settings->is_input(file); });
+  if (const auto plots = plots_in(path_); plots && !files.empty()) files.push_back(*plots);
   return files;
 }
 

@@ -41,6 +41,8 @@ struct Workplace {
   Seconds* seconds;
   /// Where a solve writes x, if anywhere.
   std::optional<Path> solution_file;
+  /// Where a picture of the matrix goes, if anywhere.
+  std::optional<Path> pattern_file = std::nullopt;
 };
 
 /// How long a batch should take: enough to hide the talk between two, but allow a prompt stop.

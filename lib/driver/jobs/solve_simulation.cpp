@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "driver/jobs/solve_inputs.hpp"
 #include "driver/jobs/solver_reports.hpp"
+#include "driver/pattern_output.hpp"
 #include "sparse/files/vector_writer.hpp"
 
 namespace sparsec {
@@ -17,6 +18,7 @@ class SolveSimulation final : public Simulation {
                   RowOrder order, const Hdf5Reader* checkpoint)
       : workplace_(workplace),
         rhs_(prepared.rhs),
+        pattern_(workplace, PatternRows(prepared.system.matrix)),
         max_iterations_(workplace.settings->get<std::int64_t>("solver.max_iterations")),
         solver_(*workplace.comm, queue, *workplace.log, std::move(prepared.system), prepared.facts,
                 std::move(order), solver_options_for(workplace)) {
@@ -43,6 +45,10 @@ class SolveSimulation final : public Simulation {
       if (diagnostics.due(++iteration)) diagnostics.add_row(iteration, 0, {residual});
     }
     return std::ssize(residuals);
+  }
+
+  void write_due_output(const std::function<bool()>& /*must_stop*/) override {
+    pattern_.write_once(workplace_);
   }
 
   bool done() const override {
@@ -113,6 +119,7 @@ class SolveSimulation final : public Simulation {
 
   Workplace workplace_;
   std::string rhs_;
+  PatternOutput pattern_;
   std::int64_t max_iterations_;
   Solver<T> solver_;
   double first_residual_ = 0;

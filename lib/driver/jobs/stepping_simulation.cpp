@@ -5,6 +5,7 @@
 #include "driver/jobs/solve_inputs.hpp"
 #include "driver/jobs/solver_reports.hpp"
 #include "driver/jobs/timeline.hpp"
+#include "driver/pattern_output.hpp"
 #include "sparse/files/vector_writer.hpp"
 #include "sparse/stepping/stepper.hpp"
 
@@ -18,6 +19,7 @@ class SteppingSimulation final : public Simulation {
                      RowOrder order, const Hdf5Reader* checkpoint)
       : workplace_(workplace),
         rhs_(prepared.rhs),
+        pattern_(workplace, PatternRows(prepared.system.matrix)),
         timeline_(*workplace.settings, "state"),
         stepper_(*workplace.comm, workplace.machine->queue(), *workplace.log,
                  std::move(prepared.system), std::move(dynamics), prepared.facts, std::move(order),
@@ -56,6 +58,7 @@ class SteppingSimulation final : public Simulation {
   }
 
   void write_due_output(const std::function<bool()>& /*must_stop*/) override {
+    pattern_.write_once(workplace_);
     while (const auto when = timeline_.due_output()) {
       if (failure_) return;
       const bool is_on_grid = timeline_.grid().locate(*when).remainder == 0;
@@ -168,6 +171,7 @@ class SteppingSimulation final : public Simulation {
 
   Workplace workplace_;
   std::string rhs_;
+  PatternOutput pattern_;
   Timeline timeline_;
   Stepper<T> stepper_;
   Report latest_;

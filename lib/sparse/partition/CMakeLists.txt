@@ -1,5 +1,6 @@
 target_sources(sparsec_sparse PRIVATE
-  distribute.cpp graph_parts.cpp move_rows.cpp pattern.cpp route.cpp row_order.cpp row_runs.cpp)
+  distribute.cpp graph_parts.cpp move_rows.cpp pattern.cpp pattern_sketch.cpp route.cpp
+  row_order.cpp row_runs.cpp)
 
 if(TARGET sparsec_metis)
   target_sources(sparsec_sparse PRIVATE metis.cpp)
