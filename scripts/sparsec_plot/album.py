@@ -54,7 +54,7 @@ class Album:
 
     def add_for(self, run: Run, stem: str, title: str, caption: str, figure: Figure) -> None:
         if self.is_comparison:
-            stem, title = f"{stem}-{self.runs.index(run) + 1}", f"{title}: {run.name}"
+            stem, title = f"{stem}-{run.index + 1}", f"{title}: {run.name}"
         self.gallery.add(stem, title, caption, figure)
 
     def draw_particles(self) -> None:

@@ -55,10 +55,12 @@ def conservation_figure(runs: list[Run]) -> Figure:
     clocks = common_clock(runs)
     figure, grid = panels(len(kinds), (3.8, 3.2), margin=1.5 if len(runs) > 1 else 0)
     for axes, (title, label) in zip(grid, kinds, strict=True):
-        for index, (run, errors, clock) in enumerate(zip(runs, curves, clocks, strict=True)):
+        for run, errors, clock in zip(runs, curves, clocks, strict=True):
             values = errors.get((title, label), np.empty(0))
             times = clock.factor * run.diagnostics["time"][: len(values)]
-            draw_curve(axes, times, values, label=for_figure(run.name), lw=1, **line_style(index))
+            draw_curve(
+                axes, times, values, label=for_figure(run.name), lw=1, **line_style(run.index)
+            )
         make_logarithmic(axes)
         axes.set(title=title, xlabel=clocks[0].label("time"), ylabel=label)
     if len(runs) > 1:

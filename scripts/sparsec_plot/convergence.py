@@ -20,9 +20,9 @@ def solver_of(run: Run) -> str:
 
 def residual_figure(runs: list[Run]) -> Figure:
     figure, (axes,) = panels(1, (7, 4), margin=2)
-    for index, run in enumerate(runs):
+    for run in runs:
         label = solver_of(run) if len(runs) == 1 else f"{for_figure(run.name)}\n{solver_of(run)}"
-        steps, look = run.diagnostics["step"], line_style(index)
+        steps, look = run.diagnostics["step"], line_style(run.index)
         draw_curve(axes, steps, run.diagnostics["residual"], label=label, **look)
         if run.summary["status"] != "running" and run.summary.get("residual"):
             axes.plot(steps[-1:], [run.summary["residual"]], "x", color=look["color"])
@@ -40,9 +40,9 @@ def steps_figure(runs: list[Run]) -> Figure:
     norm, iterations, residual = grid
     for axes, column in zip(grid, ("norm", "iterations", "residual"), strict=True):
         rows = slice(0 if axes is norm else 1, None)  # the first row follows no solve
-        for index, run in enumerate(runs):
+        for run in runs:
             times, values = run.diagnostics["time"][rows], run.diagnostics[column][rows]
-            draw_curve(axes, times, values, label=for_figure(run.name), **line_style(index))
+            draw_curve(axes, times, values, label=for_figure(run.name), **line_style(run.index))
         axes.set(title=column.capitalize(), xlabel="time")
     iterations.set_ylim(bottom=0)
     iterations.yaxis.set_major_locator(MaxNLocator(6, integer=True))

@@ -68,4 +68,4 @@ def status_of(run: Run) -> str:
     status, reason = run.summary["status"], run.summary.get("reason")
     if status == "running":
         return "running, unless it was killed; wall times are as of its last checkpoint"
-    return f"{status.replace('_', ' ')}: {reason}" if reason else str(status)
+    return f"{status.replace('_', ' ')}: {reason}" if status != "complete" else "complete"

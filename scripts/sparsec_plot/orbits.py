@@ -64,7 +64,7 @@ def frame_without_escapers(orbits: Orbits, options: Namespace) -> Frame:
     radii = np.linalg.norm(orbits.positions, axis=2)
     is_far = radii > ESCAPE_RADIUS * radii[0].max()
     escapes = radii.argmax(axis=0) == len(radii) - 1
-    if np.all(escapes & is_far[-1]) and not orbits.is_centred:
+    if np.all(escapes & is_far[-1]):  # then there is nothing else to see
         escapes[:] = False
     return frame_round(orbits.positions[~(is_far & escapes)], options)
 
@@ -75,10 +75,8 @@ def arcs(times: np.ndarray, positions: np.ndarray, velocities: np.ndarray) -> np
     An arc is NaN if the snapshots at its ends are too far apart to tell the way between them.
     """
     steps = np.diff(times)[:, None]
-    chord, leaving, arriving = (
-        np.diff(positions, axis=0),
-        *(steps * ends for ends in (velocities[:-1], velocities[1:])),
-    )
+    chord = np.diff(positions, axis=0)
+    leaving, arriving = steps * velocities[:-1], steps * velocities[1:]
     mismatch = np.linalg.norm(chord - (leaving + arriving) / 2, axis=1)
     s = np.linspace(0, 1, POINTS_PER_ARC)[:, None]
     points = (

@@ -17,6 +17,7 @@ SIDE = PIXELS + 2 * BORDER
 
 WIDTHS = tuple(0.7 * 2 ** (level / 2) for level in range(9))  # of the Gaussians, in pixels
 NEIGHBOURS = 40  # within two widths; more would trade detail for less noise
+POINT_MASS = 1000  # times the usual mass: a star among planetesimals, which is left as a point
 
 
 def deposit(
@@ -66,6 +67,9 @@ def surface_density(
     counts, masses = deposit(chunks, frame)
     weights = counts if by_count else masses
     levels = smoothing_levels(counts)
+    if weights.any():
+        usual = np.median(weights[weights > 0] / counts[weights > 0])
+        levels[weights > POINT_MASS * usual * counts] = 0
     spectrum = np.zeros((SIDE, SIDE // 2 + 1), complex)
     for level, width in enumerate(WIDTHS):
         if np.any(chosen := levels == level):

@@ -85,7 +85,10 @@ def radii_figure(runs: list[Run]) -> Figure | None:
                 look = {"color": colour(rank)}
                 entry = f"{percent}%"
                 if len(runs) > 1:
-                    look = {"color": colour(index), "linestyle": DASHES[rank % len(DASHES)]}
+                    look = {
+                        "color": colour(runs[index].index),
+                        "linestyle": DASHES[rank % len(DASHES)],
+                    }
                     entry = f"{for_figure(runs[index].name)}, {entry}"
                 draw_curve(axes, clocks[index].factor * radii.times, values, **look)
                 entries[entry] = look

@@ -23,6 +23,12 @@ def image_tag(picture: Picture, frame: bytes, is_hidden: bool = False) -> str:
     )
 
 
+def still(picture: Picture) -> str:
+    """In a narrow window it scrolls, where it would otherwise become too small to read."""
+    image, least = image_tag(picture, picture.frames[0]), picture.size[0] // 2
+    return f'<div class="wide"><div style="min-width: {least}px">{image}</div></div>'
+
+
 def player(picture: Picture) -> str:
     count = len(picture.frames)
     images = "\n".join(image_tag(picture, frame, k > 0) for k, frame in enumerate(picture.frames))
@@ -35,7 +41,7 @@ def player(picture: Picture) -> str:
 
 
 def section(picture: Picture) -> str:
-    body = player(picture) if len(picture.frames) > 1 else image_tag(picture, picture.frames[0])
+    body = player(picture) if len(picture.frames) > 1 else still(picture)
     return f"""<section><h2>{for_page(picture.title)}</h2>
 <figure>{body}<figcaption>{for_page(picture.caption)}</figcaption></figure></section>"""
 
@@ -50,7 +56,7 @@ def table(runs: list[Run], columns: list[dict[str, str]], keys: Iterable[str]) -
     ]
     if len(runs) > 1:
         rows.insert(0, "<tr><td>" + "".join(f"<th>{for_page(run.name)}</th>" for run in runs))
-    return '<div class="table"><table>\n' + "\n".join(rows) + "\n</table></div>"
+    return '<div class="wide"><table>\n' + "\n".join(rows) + "\n</table></div>"
 
 
 def standing(run: Run, is_named: bool) -> str:

@@ -46,6 +46,7 @@ class Moment:
 class Run:
     folder: Path
     name: str
+    index: int  # among the runs of a comparison, which gives it one colour throughout
     summary: dict[str, Any]
     notes: list[str] = field(default_factory=list)
 
@@ -95,16 +96,23 @@ class Run:
         stem, holder, key = ("snapshot", "Header", "Time")
         if not self.is_nbody:
             stem, holder, key = ("state", "/", "time")
-        moments = []
+        contents = {}
         for path in self.folder.iterdir():
             if not (match := re.fullmatch(rf"{stem}_(\d+)\.hdf5", path.name)):
                 continue
             try:
                 with open_hdf5(path) as file:
-                    moments.append(Moment(path, int(match[1]), float(file[holder].attrs[key])))
+                    contents[Moment(path, int(match[1]), float(file[holder].attrs[key]))] = set(
+                        file
+                    )
             except (OSError, KeyError, RuntimeError):
                 self.note(f"{path.name} cannot be read, and is left out")
-        return sorted(moments, key=lambda moment: moment.number)
+        moments = sorted(contents, key=lambda moment: moment.number)
+        # A resume may have changed output.types.
+        alike = [moment for moment in moments if contents[moment] >= contents[moments[-1]]]
+        if len(alike) < len(moments):
+            self.note("snapshots that lack a type which the last one has are left out")
+        return alike
 
     def moments_among(self, numbers: list[range] | None) -> list[Moment]:
         if numbers is None or not self.moments:
@@ -146,4 +154,4 @@ def load_runs(folders: Sequence[Path]) -> list[Run]:
         names = [str(Path(*path.parts[-depth:])) for path in paths]
         if len(set(names)) == len(set(paths)):
             break
-    return [Run(path, name, read_summary(path)) for path, name in zip(folders, names, strict=True)]
+    return [Run(folder, names[k], k, read_summary(folder)) for k, folder in enumerate(folders)]

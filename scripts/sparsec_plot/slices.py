@@ -83,15 +83,14 @@ def colours_for(low: float, high: float) -> tuple[Colormap, Normalize]:
 
 
 def ranges_of(cut: Cut, moments: list[Moment]) -> np.ndarray:
-    """The least and the greatest value of each column at any time."""
+    """The least and the greatest value of each column at any time, real or imaginary."""
     extremes = [
-        [
-            (min(map(np.min, fields.values())), max(map(np.max, fields.values())))
-            for fields in map(fields_of, cut.read(moment))
-        ]
-        for moment in moments
+        bound(part, axis=(1, 2, 3))
+        for plane in map(cut.read, moments)
+        for part in (plane.real, plane.imag)
+        for bound in (np.min, np.max)
     ]
-    return np.column_stack([np.min(extremes, axis=(0, 2)), np.max(extremes, axis=(0, 2))])
+    return np.column_stack([np.min(extremes, axis=0), np.max(extremes, axis=0)])
 
 
 def slice_scene(cut: Cut, moments: list[Moment], is_timed: bool) -> Scene:
@@ -99,7 +98,8 @@ def slice_scene(cut: Cut, moments: list[Moment], is_timed: bool) -> Scene:
     columns = [fields_of(unknowns) for unknowns in cut.read(moments[0])]
     per_column = len(columns[0])
     count = len(columns) * per_column
-    width, height = (cut.grid[axis] for axis in across(cut.axis))
+    horizontal, vertical = across(cut.axis)
+    width, height = cut.grid[horizontal], cut.grid[vertical]
     shape = np.clip(height / width, 1 / LONGEST_TRUE_ASPECT, LONGEST_TRUE_ASPECT)
     side = (4.8 if count == 1 else 3.2 if per_column < 6 else 1.8) / max(shape, 1)
     size = (side + (1.5 if per_column == 1 else 0.6), side * shape + 0.9)
@@ -116,9 +116,7 @@ def slice_scene(cut: Cut, moments: list[Moment], is_timed: bool) -> Scene:
             )
             axes.set_box_aspect(shape)
             axes.set_title(name if len(columns) == 1 else f"{name}, column {column + 1}")
-            axes.set(
-                **dict(zip(("xlabel", "ylabel"), AXES.replace(AXES[cut.axis], ""), strict=True))
-            )
+            axes.set(xlabel=AXES[horizontal], ylabel=AXES[vertical])
             axes.locator_params(nbins=5, integer=True, min_n_ticks=1)
             axes.spines[:].set_visible(False)
         bar = figure.colorbar(images[-1], cax=axes.inset_axes([1.04, 0, 0.05, 1]))

@@ -44,7 +44,7 @@ class Sample:
 
 
 def species_of(run: Run) -> list[Species]:
-    """Those of the run's snapshots, which all hold the same particles."""
+    """Those of the last snapshot, which the others hold too."""
     if not run.moments:
         return []
     found = []

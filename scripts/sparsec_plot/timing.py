@@ -41,7 +41,9 @@ def draw_bars(axes: Axes, names: list[str], runs: list[Run], times: list[dict[st
     for index, (run, seconds) in enumerate(zip(runs, times, strict=True)):
         places = np.arange(len(names)) - 0.4 + (index + 0.5) * thickness
         values = [seconds.get(name, 0) for name in names]
-        bars = axes.barh(places, values, thickness, color=colour(index), label=for_figure(run.name))
+        bars = axes.barh(
+            places, values, thickness, color=colour(run.index), label=for_figure(run.name)
+        )
         labels = [(f"{v:.3g}" if v < 100 else f"{v:,.0f}") if v else "" for v in values]
         axes.bar_label(bars, labels, padding=3, fontsize=8)
     axes.set_yticks(range(len(names)), [for_figure(name) for name in names])
