@@ -9,7 +9,7 @@ from .run import Moment, open_hdf5, spread
 from .slices import MOST_COLUMNS
 from .style import add_legend, colour, draw_curve, panels
 
-MOST_POINTS = 2000
+MOST_POINTS = 500
 MOST_STATES = 5
 CAPTION = (
     f"In the input's order of rows, for up to {MOST_COLUMNS} columns. Where rows outnumber pixels, "
@@ -44,6 +44,7 @@ def profile_figure(moments: list[Moment], is_timed: bool) -> Figure:
     for index, (moment, (rows, bounds)) in enumerate(zip(chosen, envelopes, strict=True)):
         for axes, (name, (low, high)) in zip(grid, bounds.items(), strict=True):
             draw_curve(axes, rows, high, color=colour(index), lw=1, label=f"t = {moment.time:.6g}")
+            draw_curve(axes, rows, low, color=colour(index), lw=1)
             axes.fill_between(rows, low, high, color=colour(index), alpha=0.5, linewidth=0)
             axes.update_datalim([(1, 0)])
             axes.set(title=name, xlabel="row")

@@ -22,6 +22,7 @@ def use_style() -> None:
     matplotlib.rcParams.update(
         {
             "agg.path.chunksize": 10000,
+            "axes.axisbelow": True,
             "axes.edgecolor": GREY,
             "axes.formatter.limits": (-4, 5),
             "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
