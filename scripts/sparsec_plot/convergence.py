@@ -15,7 +15,8 @@ STEPS_CAPTION = "The 2-norm of the state, and the iterations and residual of eac
 
 
 def solver_of(run: Run) -> str:
-    return for_figure(f"{run.summary.get('method')} with {run.summary.get('preconditioner')}")
+    method, preconditioner = run.summary.get("method"), run.summary.get("preconditioner", "none")
+    return for_figure(method if preconditioner == "none" else f"{method} with {preconditioner}")
 
 
 def residual_figure(runs: list[Run]) -> Figure:

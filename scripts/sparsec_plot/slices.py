@@ -102,7 +102,7 @@ def slice_scene(cut: Cut, moments: list[Moment], is_timed: bool) -> Scene:
     width, height = cut.grid[horizontal], cut.grid[vertical]
     shape = np.clip(height / width, 1 / LONGEST_TRUE_ASPECT, LONGEST_TRUE_ASPECT)
     side = (4.8 if count == 1 else 3.2 if per_column < 6 else 1.8) / max(shape, 1)
-    size = (side + (1.5 if per_column == 1 else 0.6), side * shape + 0.9)
+    size = (side + (1.5 if per_column == 1 else 0.6), side * shape + 1.15)
     figure, grid = panels(count, size, max(per_column, 2), margin=0 if per_column == 1 else 0.9)
 
     images: list[AxesImage] = []
