@@ -101,8 +101,10 @@ class Conversion final : public Task {
   void run(const kernels::Cuda& cuda) const override;
   void run(const kernels::OpenCl& opencl) const override;
 
- private:
+  kernels::Layout target() const { return target_; }
   std::vector<kernels::Band> bands(Memory memory) const;
+
+ private:
   template <bool IsBuilt, class Context>
   void run_bands(const Context& context, Memory memory) const;
 
