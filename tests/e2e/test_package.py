@@ -122,9 +122,7 @@ def test_the_library_shows_only_its_interface_and_cannot_end_its_caller(prefix):
     for name in exported:
         assert re.match(r"sparsec::(LinearSolver<.*>|GravitySolver)::(?!State)", name)
     needed = call("nm", "-D", "--undefined-only", "--format=just-symbols", library)
-    assert not re.findall(
-        r"^(MPI_Init|MPI_Init_thread|MPI_Finalize|MPI_Abort)\b", needed, re.M
-    )
+    assert not re.findall(r"^(MPI_Init|MPI_Init_thread|MPI_Finalize|MPI_Abort)\b", needed, re.M)
 
 
 def test_the_examples_build_against_the_package_and_give_the_known_answers(prefix):
