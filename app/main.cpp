@@ -96,6 +96,9 @@ ExitCode dispatch(const Communicator& world, int argc, char** argv) {
     if (world.is_root()) app.exit(request);
     return ExitCode::complete;
   } catch (const CLI::ParseError& error) {
+    if (argc > 1 && std::string_view(argv[1]).ends_with(".toml")) {
+      throw input_error("name a command before the config, as in: sparsec run {}", argv[1]);
+    }
     throw input_error("{}; see sparsec --help", error.what());
   }
 

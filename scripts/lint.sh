@@ -37,7 +37,7 @@ tidy() {
   stamp=$cache/tidy/$({
     "$clang_tidy" --version
     cat .clang-tidy tests/.clang-tidy
-    c++ -std=c++20 -MM -MG -Ilib -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | xargs cat 2>/dev/null
+    c++ -std=c++20 -MM -MG -Iinclude -Ilib -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | xargs cat 2>/dev/null
   } | sha256sum | cut -c1-40)
   [[ -e $stamp ]] && return
   # Only one version's omp.h can be installed at a time.

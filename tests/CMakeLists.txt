@@ -26,7 +26,12 @@ target_link_libraries(sparsec_failing_ranks PRIVATE sparsec_comm)
 if(SPARSEC_HAS_OPENCL)
   add_library(sparsec_feeble_opencl MODULE support/feeble_opencl_driver.cpp)
   target_include_directories(sparsec_feeble_opencl SYSTEM PRIVATE "${OPENCL_INCLUDE_DIR}")
+  set_target_properties(sparsec_feeble_opencl PROPERTIES CXX_VISIBILITY_PRESET default)
 endif()
+
+# A test builds the examples against the installation. This only gives the linter their flags.
+add_library(sparsec_examples OBJECT EXCLUDE_FROM_ALL ../examples/heat.cpp ../examples/orbits.cpp)
+target_link_libraries(sparsec_examples PRIVATE sparsec::sparsec)
 
 # These suites never communicate, so one rank is enough for them.
 set(lone_suites "Convergence*:Curve.*:Gzip.*:Tuning.*:DirectSum*:HermiteSums*:Levels.*:ExternalFields.*:PlainGravity.*:Primitives.*:*Queue*")

@@ -1,5 +1,5 @@
 # The shared library holds the layers that it uses, and exports only what include/ declares.
-add_library(sparsec_library SHARED gravity_solver.cpp linear_solver.cpp workshop.cpp)
+add_library(sparsec_library SHARED for_caller.cpp gravity_solver.cpp linear_solver.cpp workshop.cpp)
 add_library(sparsec::sparsec ALIAS sparsec_library)
 target_sources(sparsec_library PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES
   "${PROJECT_SOURCE_DIR}/include/sparsec/context.hpp"

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "api/for_caller.hpp"
 #include "api/workshop.hpp"
 #include "kernels/particles/given.hpp"
 #include "kernels/primitives/elements.hpp"
@@ -52,7 +53,7 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
 
   void accelerate(std::span<const double> positions, std::span<const double> masses,
                   std::span<double> accelerations, std::span<double> potentials) {
-    const Workshop::Threads threads(workshop_);
+    const ThreadSettings settings(workshop_.threads());
     const std::size_t count = masses.size();
     workshop_.require_length("positions", positions.size(), 3 * count);
     workshop_.require_length("accelerations", accelerations.size(), 3 * count);
@@ -62,14 +63,15 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
     workshop_.open_queue(split.total() < tiny_particle_count);
 
     // What the last call left is of use only for the same particles, and only if this one succeeds.
-    std::optional<Particles> particles = std::exchange(particles_, std::nullopt);
+    std::unique_ptr<Particles> particles = std::move(particles_);
     const bool is_new = comm().any(!particles || particles->size() != count);
-    if (is_new) particles = blank_particles(count);
+    if (is_new) particles = std::make_unique<Particles>(blank_particles(count));
     take(positions, masses, split, *particles);
     has_potentials_ = comm().any(!potentials.empty());
     if (method_for(split.total()) == ForceMethod::tree) {
       sum_by_tree(*particles, split, is_new);
     } else {
+      if (is_new) workshop_.log().info("summing forces directly");
       tree_.reset();
       sum_directly(*particles);
     }
@@ -79,7 +81,7 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
   }
 
   ForceReport measure_error() {
-    const Workshop::Threads threads(workshop_);
+    const ThreadSettings settings(workshop_.threads());
     if (!particles_) throw input_error("there are no accelerations to measure; call accelerate");
     if (!tree_ && !std::exchange(has_potentials_, true)) sum_directly(*particles_);
     // The tree's own checks count their seeds up from 0, so this sample is another.
@@ -135,11 +137,17 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
 
   void sum_by_tree(Particles& particles, const Partition& split, bool is_new) {
     if (!tree_) {
+      workshop_.log().info("summing forces by a tree, to an accuracy of {:g}", options_.accuracy);
       tree_.emplace(comm(), queue(), law_, TreeGoal{options_.accuracy, precision_of(options_)});
     } else if (is_new) {
       tree_->estimate(particles);
     }
+    const std::int64_t lost_causes = tree_->report().lost_causes;
     tree_->accelerate(particles, Potentials::compute);
+    if (tree_->report().lost_causes > lost_causes) {
+      workshop_.log().note("forces are off by {:.1e} (99th percentile), and no setting helps",
+                           tree_->report().error.p99);
+    }
     restore_order(comm(), queue(), particles, split);
   }
 
@@ -165,7 +173,7 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
   GravitySolverOptions options_;
   TypedLaw law_;
   std::optional<TreeGravity> tree_;
-  std::optional<Particles> particles_;  ///< of the last call, in the caller's order
+  std::unique_ptr<Particles> particles_;  ///< of the last call, in the caller's order
   bool has_potentials_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/for_caller.hpp"
 #include "api/workshop.hpp"
 #include "runtime/host_program.hpp"
 #include "sparse/files/near_nullspace.hpp"
@@ -62,7 +63,7 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
         row_starts_(global_indices(row_starts)),
         columns_(global_indices(columns)),
         layout_(given.layout) {
-    const Workshop::Threads threads(workshop_);
+    const ThreadSettings settings(workshop_.threads());
     comm().agree([&] { check_options(given); });
     MatrixRows<Scalar> matrix = matrix_with(values);
     if (matrix.partition.total() == 0) throw input_error("the matrix has no rows");
@@ -82,8 +83,10 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
   }
 
   SolveReport solve(std::span<const T> b, std::span<T> x) {
-    const Workshop::Threads threads(workshop_);
-    if (!solver_) throw input_error("the last update_values failed; give values that do not");
+    const ThreadSettings settings(workshop_.threads());
+    if (!solver_)
+      throw input_error(
+          "there is no matrix, since its set-up failed; call update_values with sound values");
     workshop_.require_length("b", b.size(), b_.length());
     workshop_.require_length("x", x.size(), x_.length());
     workshop_.take(std::as_bytes(b), b_.buffer());
@@ -91,6 +94,7 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
     if (!is_sound(b_)) throw input_error("b has an element that is not finite");
     if (!is_sound(x_)) clear(workshop_.queue(), x_);
 
+    if (std::exchange(has_failed_, false)) solver_->retreat();
     SolveReport report = attempt(nearby_ ? nearby_->solver.get() : solver_.get());
     if (!report.converged && nearby_) {
       workshop_.log().info("the old preconditioner does not suit the new values; making another");
@@ -99,19 +103,22 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
       report = attempt(solver_.get());
       report.iterations += spent;
     }
+    has_failed_ = !report.converged;
     if (!nearby_) most_iterations_ = std::max(most_iterations_, report.iterations);
     workshop_.give(x_.buffer(), std::as_writable_bytes(x));
     return report;
   }
 
   void update_values(std::span<const T> values, Preconditioning preconditioning) {
-    const Workshop::Threads threads(workshop_);
+    const ThreadSettings settings(workshop_.threads());
     MatrixRows<Scalar> matrix = matrix_with(values);
     if (preconditioning == Preconditioning::rebuild || !solver_) {
       set_up(std::move(matrix));
       return;
     }
+    examined(matrix);
     nearby_.reset();
+    if (std::exchange(has_failed_, false)) solver_->retreat();
     auto solver = solver_->for_nearby_matrix(matrix, workshop_.log(),
                                              patience_with_old_preconditioner(most_iterations_));
     nearby_ = {std::move(matrix), std::move(solver)};
@@ -161,16 +168,23 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
     near_nullspace_ = near_nullspace_of(comm(), mesh, rows, workshop_.log());
   }
 
-  void set_up(MatrixRows<Scalar> matrix) {
+  /// Throws unless the options can work with it.
+  MatrixFacts examined(const MatrixRows<Scalar>& matrix) const {
     const MatrixFacts facts = examine(comm(), matrix);
     const std::string& name = options_.choice.preconditioner;
     if (facts.zero_diagonal && (name == "jacobi" || name == "amg")) {
-      throw input_error("{} divides by the diagonal, which is zero in row {}, counted from 0", name,
-                        *facts.zero_diagonal);
+      throw input_error("{} divides by the diagonal, which is zero in row {}, counted from 1", name,
+                        *facts.zero_diagonal + 1);
     }
+    return facts;
+  }
+
+  void set_up(MatrixRows<Scalar> matrix) {
+    const MatrixFacts facts = examined(matrix);
     nearby_.reset();
     solver_.reset();
     most_iterations_ = 0;
+    has_failed_ = false;
     const DenseRows<Scalar> zeros{1, std::vector<Scalar>(matrix.size())};
     const RowOrder order(matrix.first_row, matrix.size());
     auto solver = std::make_unique<Solver<Scalar>>(
@@ -193,7 +207,7 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
             method,
             preconditioner,
             name_of(workshop_.queue().worker()),
-            converged ? "" : solver->failure()};
+            converged ? "" : without_table_names(solver->failure())};
   }
 
   Workshop workshop_;
@@ -206,6 +220,7 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
   Vectors<Scalar> x_;
   std::unique_ptr<Solver<Scalar>> solver_;
   std::int64_t most_iterations_ = 0;  ///< of one of its solves
+  bool has_failed_ = false;           ///< in its last solve
   std::optional<Nearby> nearby_;
 };
 

@@ -1,9 +1,6 @@
 #include "api/workshop.hpp"
 
-#include <fmt/ranges.h>
-
-#include <algorithm>
-
+#include "api/for_caller.hpp"
 #include "comm/cuda_aware.hpp"
 #include "core/text.hpp"
 #include "runtime/host_program.hpp"
@@ -24,13 +21,6 @@ Log log_of(const Communicator& comm, std::FILE* stream) {
 }
 
 }  // namespace
-
-void require_one_of(std::string_view option, std::string_view value,
-                    const std::vector<std::string_view>& choices) {
-  if (std::ranges::count(choices, value) > 0) return;
-  throw input_error("{} is {}, but must be one of {}", option, in_quotes(value),
-                    fmt::join(choices, ", "));
-}
 
 Workshop::Workshop(MPI_Comm comm, Context context)
     : comm_(usable(comm)),

@@ -1,13 +1,8 @@
-// What a solver of the library works with, and how it meets its caller.
 #pragma once
-
-#include <omp.h>
 
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string_view>
-#include <vector>
 
 #include "comm/resources.hpp"
 #include "core/log.hpp"
@@ -15,23 +10,6 @@
 #include "sparsec/context.hpp"
 
 namespace sparsec {
-
-/// Throws unless the option has one of these values.
-void require_one_of(std::string_view option, std::string_view value,
-                    const std::vector<std::string_view>& choices);
-
-inline void require_that(bool holds, std::string_view rule) {
-  if (!holds) throw input_error("{}", rule);
-}
-
-/// Runs work for the library's caller, to whom its errors come as standard exceptions.
-template <class Work>
-auto for_caller(const Work& work) try {
-  return work();
-} catch (const Error& error) {
-  if (error.code() == ExitCode::bad_input) throw std::invalid_argument(error.what());
-  throw std::runtime_error(error.what());
-}
 
 /// A solver's ranks, cores, device and log. Unlike the program, it binds no thread to a core.
 class Workshop {
@@ -47,17 +25,7 @@ class Workshop {
 
   double root_memory() const { return resources_.root_memory(); }
 
-  /// Gives OpenMP this rank's threads, and later the number that the caller had set.
-  class Threads {
-   public:
-    explicit Threads(const Workshop& workshop) { omp_set_num_threads(workshop.threads_); }
-    Threads(const Threads&) = delete;
-    Threads& operator=(const Threads&) = delete;
-    ~Threads() { omp_set_num_threads(before_); }
-
-   private:
-    int before_ = omp_get_max_threads();
-  };
+  int threads() const { return threads_; }
 
   /// All ranks throw unless each one's array has its length.
   void require_length(std::string_view name, std::size_t length, std::size_t needed) const;

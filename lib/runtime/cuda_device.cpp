@@ -212,7 +212,7 @@ Function* of_loaded_driver(const char* name) {
 
 bool is_on_gpu(const void* address) {
   auto* const ask = of_loaded_driver<decltype(cuPointerGetAttribute)>("cuPointerGetAttribute");
-  CUmemorytype type{};
+  CUmemorytype type = CU_MEMORYTYPE_HOST;
   return ask != nullptr &&
          ask(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, reinterpret_cast<CUdeviceptr>(address)) ==
              CUDA_SUCCESS &&

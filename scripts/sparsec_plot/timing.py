@@ -21,7 +21,10 @@ PHASES = {
     "output": "output",
 }
 MOST_TASKS = 8
-CAPTION = "Of the last invocation. Task times are estimates, and means over the ranks."
+CAPTION = (
+    "Of the last invocation; while that is running, only as far as summary.json has come. "
+    "Task times are estimates, and means over the ranks."
+)
 
 
 def phases_of(run: Run) -> dict[str, float]:

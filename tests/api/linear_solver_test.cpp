@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <cfenv>
+
 #include "tests/api/caller.hpp"
 
 namespace sparsec::test {
@@ -129,8 +131,39 @@ TEST_P(LibrarySolver, AFailedSolveGivesItsBestIterateAndSaysWhy) {
                                  .solve(array_of(a.rhs(1)), x);
   EXPECT_FALSE(report.converged);
   EXPECT_EQ(report.iterations, 5);
-  EXPECT_THAT(report.failure, HasSubstr("iterations"));
+  EXPECT_THAT(report.failure, HasSubstr("(max_iterations)"));
   EXPECT_LT(a.error_of(elements_of(x), 1), 0.1);
+}
+
+TEST(Library, ARightHandSideWithoutASolutionDoesNotSpoilTheNext) {
+  // With walls that let nothing out, each row sums to zero, and so must b.
+  Square<double> a(4);
+  for (std::size_t i = 0; i + 1 < a.starts.size(); ++i) {
+    a.values[a.starts[i + 1] - 1] -= 6 - (a.starts[i + 1] - a.starts[i]);
+  }
+  auto solver = a.solver({.max_iterations = 400});
+  const auto solve = [&](const std::vector<double>& b) {
+    std::vector<double> x = a.zeros();
+    return solver.solve(b, x);
+  };
+  const SolveReport before = solve(a.rhs(1));
+  const SolveReport failed = solve(std::vector<double>(a.zeros().size(), 1));
+  const SolveReport after = solve(a.rhs(1));
+  EXPECT_FALSE(failed.converged);
+  EXPECT_NE(failed.method, before.method);
+  EXPECT_TRUE(after.converged);
+  EXPECT_EQ(after.method, before.method);
+  EXPECT_EQ(after.iterations, before.iterations);
+}
+
+TEST(Library, WorksForACallerThatTrapsFloatingPointExceptions) {
+  constexpr int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+  const Square<double> a(4);
+  std::vector<double> x = a.zeros();
+  std::feclearexcept(FE_ALL_EXCEPT);
+  if (feenableexcept(traps) < 0) GTEST_SKIP() << "this processor has no traps";
+  EXPECT_TRUE(a.solver({.context = {"cpu", 1}}).solve(a.rhs(1), x).converged);
+  EXPECT_EQ(fedisableexcept(traps), traps);
 }
 
 TEST(Library, EachGroupOfRanksSolvesItsOwnSystem) {
@@ -184,7 +217,7 @@ TEST(Library, OneRanksBadRowsAreRefusedOnAll) {
   EXPECT_THAT(refusal([](auto& a) { a.columns[3] = 900; }), HasSubstr("rank 0: column 900"));
   EXPECT_THAT(refusal([](auto& a) { a.values[8] = NAN; }), HasSubstr("8 is not finite"));
   EXPECT_THAT(refusal([](auto& a) { a.values[2] = -2; }, {.preconditioner = "jacobi"}),
-              HasSubstr("zero in row 0"));
+              HasSubstr("zero in row 1"));
   const auto intact = [](auto& /*a*/) {};
   EXPECT_THAT(refusal(intact, {.method = "CG"}), HasSubstr("one of auto, cg"));
   EXPECT_THAT(refusal(intact, {.rtol = NAN}), HasSubstr("rtol"));
@@ -193,13 +226,16 @@ TEST(Library, OneRanksBadRowsAreRefusedOnAll) {
 
 TEST(Library, ASolverOutlivesBadInput) {
   const Square<double> a(4);
-  auto solver = a.solver();
+  auto solver = a.solver({.preconditioner = "jacobi"});
   std::vector<double> x = a.zeros();
   std::vector<double> spoiled = a.rhs(1);
   if (world().is_root()) spoiled[0] = HUGE_VAL;
   EXPECT_THAT(refusal_of([&] { std::ignore = solver.solve(spoiled, x); }), HasSubstr("not finite"));
   EXPECT_THAT(refusal_of([&] { std::ignore = solver.solve({}, x); }), HasSubstr("b has 0"));
   EXPECT_THAT(refusal_of([&] { solver.update_values(x); }), HasSubstr("values, but"));
+  EXPECT_THAT(
+      refusal_of([&] { solver.update_values(Square<double>(0).values, Preconditioning::keep); }),
+      HasSubstr("diagonal"));
   EXPECT_TRUE(solver.solve(a.rhs(1), x).converged);
   EXPECT_LT(a.error_of(x, 1), 1e-5);
 }

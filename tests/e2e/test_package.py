@@ -1,5 +1,6 @@
 """What `cmake --install` and CPack give, used away from the checkout and after a move."""
 
+import json
 import math
 import os
 import re
@@ -138,6 +139,29 @@ def test_the_examples_build_against_the_package_and_give_the_known_answers(prefi
         end, error = re.fullmatch(r"from x = 1 to (.*), force error (.*)", line).groups()
         assert float(end) == pytest.approx(-1, abs=1e-4)
         assert float(error) < 1e-12
+
+
+def test_another_project_can_take_the_sources_and_keeps_its_own_choices(prefix):
+    """Only configured, since a build would take minutes."""
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.25)
+        project(mine CXX)
+        include(FetchContent)
+        FetchContent_Declare(sparsec SOURCE_DIR [[{ROOT}]])
+        FetchContent_MakeAvailable(sparsec)
+        add_executable(heat [[{ROOT}/examples/heat.cpp]])
+        target_link_libraries(heat PRIVATE sparsec::sparsec)
+    """)
+    libraries = BUILD / "libraries.txt"
+    if libraries.exists() and libraries.read_text().strip():
+        pytest.skip("the libraries are not the system's")
+    call(CMAKE, "-B", "build", "-DSPARSEC_CUDA=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    commands = json.loads(Path("build/compile_commands.json").read_text())
+    flags = {Path(entry["file"]).name: entry["command"].split() for entry in commands}
+    assert "-O3" in flags["csr_cpu.cpp"]
+    assert not {"-O3", "-Wall", "-fvisibility=hidden"} & set(flags["heat.cpp"])
+    call(CMAKE, "--install", "build", "--prefix", "theirs")
+    assert not Path("theirs").exists()
 
 
 def test_the_packages_hold_the_installation_and_name_what_it_needs(prefix):

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <csignal>
 
 #include "core/error.hpp"
+#include "core/kept_signal_handlers.hpp"
 #include "core/text.hpp"
 #include "runtime/opencl.hpp"
 
@@ -72,25 +72,8 @@ Candidate examine(const Api& api, cl_platform_id platform, cl_device_id id) {
       {id, gpu, fact_of<cl_ulong>(api, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE), traits}, platform, lack};
 }
 
-/// PoCL replaces the process's signal handlers when it starts. This puts them back at its end.
-class KeptSignalHandlers {
- public:
-  KeptSignalHandlers() {
-    for (std::size_t k = 0; k < signals.size(); ++k) sigaction(signals[k], nullptr, &actions_[k]);
-  }
-  KeptSignalHandlers(const KeptSignalHandlers&) = delete;
-  KeptSignalHandlers& operator=(const KeptSignalHandlers&) = delete;
-  ~KeptSignalHandlers() {
-    for (std::size_t k = 0; k < signals.size(); ++k) sigaction(signals[k], &actions_[k], nullptr);
-  }
-
- private:
-  static constexpr std::array signals{SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
-  std::array<struct sigaction, signals.size()> actions_{};
-};
-
 std::vector<Candidate> all_candidates(const Api& api) {
-  const KeptSignalHandlers handlers;
+  const KeptSignalHandlers handlers;  // PoCL replaces them when it starts
   std::vector<Candidate> all;
   for (cl_platform_id platform : list_from<cl_platform_id>(api.clGetPlatformIDs)) {
     for (cl_device_id id :

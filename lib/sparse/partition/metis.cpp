@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <numeric>
+
+#include "core/kept_signal_handlers.hpp"
 
 // METIS is built with indices of 32 or 64 bits and takes no const pointers, so it is given copies.
 
@@ -22,6 +25,21 @@ std::array<idx_t, METIS_NOPTIONS> repeatable_options() {
   options[METIS_OPTION_SEED] = 1;
   return options;
 }
+
+/// METIS seeds the C library's random numbers and alters signal handlers. Both may be those of a
+/// program that calls sparsec.
+class KeptFromMetis {
+ public:
+  KeptFromMetis() = default;
+  KeptFromMetis(const KeptFromMetis&) = delete;
+  KeptFromMetis& operator=(const KeptFromMetis&) = delete;
+  ~KeptFromMetis() { setstate(others_); }
+
+ private:
+  KeptSignalHandlers handlers_;
+  alignas(8) std::array<char, 128> own_{};  ///< the usual size, and so the usual numbers
+  char* others_ = initstate(1, own_.data(), own_.size());
+};
 
 void check(int status) {
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
@@ -54,6 +72,7 @@ std::optional<std::vector<int>> partition_graph(const Pattern& graph, std::span<
   idx_t part_count = parts;
   idx_t edges_cut = 0;
   Indices part_of(vertices);
+  const KeptFromMetis kept;
   check(METIS_PartGraphKway(
       &vertices, &constraints, copy_of(graph.starts).data(), copy_of(graph.columns).data(),
       without_outliers(copy_of(weights), parts).data(), nullptr, nullptr, &part_count, nullptr,
@@ -66,6 +85,7 @@ std::optional<std::vector<int>> nested_dissection(const Pattern& graph) {
   idx_t vertices = graph.size();
   Indices order(vertices);
   Indices positions(vertices);
+  const KeptFromMetis kept;
   check(METIS_NodeND(&vertices, copy_of(graph.starts).data(), copy_of(graph.columns).data(),
                      nullptr, repeatable_options().data(), order.data(), positions.data()));
   return std::vector<int>(order.begin(), order.end());

@@ -112,6 +112,17 @@ bool Solver<T>::solve(const Vectors<T>& rhs, Vectors<T>& x) {
 }
 
 template <class T>
+void Solver<T>::retreat() {
+  const Strategy failed = std::exchange(strategy_, proven_);
+  if (failed.current() == strategy_.current() &&
+      failed.needs_double_cycle() == strategy_.needs_double_cycle())
+    return;
+  iteration_ = 0;
+  clear(*queue_, x_);
+  start();
+}
+
+template <class T>
 LinearSystem<T> Solver<T>::system_of(MatrixRows<T> rows) const {
   const DenseRows<T> zeros{x_.count(), std::vector<T>(x_.count() * x_.length())};
   return {std::move(rows), zeros, zeros, near_nullspace_};

@@ -32,6 +32,9 @@ class Solver {
   /// was fallen back on stays. Returns whether it converged; x changes only then.
   bool solve(const Vectors<T>& rhs, Vectors<T>& x);
 
+  /// After a `solve` that failed: goes back to the choice of the last that converged, or the first.
+  void retreat();
+
   /// A started solver for another matrix in the same order, with these options. Nothing that it
   /// does changes this one's results.
   std::unique_ptr<Solver> for_matrix(MatrixRows<T> rows, Log& log) const;
