@@ -93,7 +93,8 @@ class ManualOfKeys : public ::testing::Test {
     for (const auto& flags : shortest_runs()) {
       Settings given = Settings::from_file(world(), config);
       given.override_with(flags);
-      Settings completed = given;
+      Settings completed = Settings::from_file(world(), config);
+      completed.override_with(flags);
       Log silent;
       choose_job(world(), completed, silent);
       for (const Key& key : all_keys()) {
