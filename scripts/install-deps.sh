@@ -67,6 +67,7 @@ for group in "${groups[@]}"; do
       need libcli11-dev has_header CLI/CLI.hpp
       want libmetis-dev has_header metis.h
       want opencl-c-headers has_header CL/cl.h
+      want python3 has_program python3 # which starts scripts/plot.py
       ;;
     plot)
       for module in h5py matplotlib; do need "python3-$module" has_module h5py matplotlib; done
