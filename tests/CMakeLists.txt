@@ -86,6 +86,8 @@ endforeach()
 set(environment
   "SPARSEC_BUILD=${PROJECT_BINARY_DIR}"
   "SPARSEC_CMAKE=${CMAKE_COMMAND}"
+  "SPARSEC_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
+  "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
   OMPI_ALLOW_RUN_AS_ROOT=1
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1
@@ -98,6 +100,8 @@ set(environment
   ASAN_OPTIONS=detect_leaks=0)
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+# It counts copies per step, and a busy machine cuts a run into more batches.
+set_tests_properties(e2e_profile PROPERTIES RUN_SERIAL ON)
 
 if(NOT SPARSEC_SANITIZE)
   add_subdirectory(bench)

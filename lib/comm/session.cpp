@@ -20,6 +20,8 @@ void speed_up_lone_start() {
     return;
   }
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // All such processes on a node would make and remove the same folder, and trip over each other.
+  setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
   setenv("HWLOC_COMPONENTS", "-opencl,-gl", 0);

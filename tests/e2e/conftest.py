@@ -11,6 +11,12 @@ os.environ.setdefault("OMPI_MCA_rmaps_base_oversubscribe", "1")
 os.environ.setdefault("OMPI_MCA_odls_base_sigkill_timeout", "0")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_folder_for_mpirun(tmp_path_factory):
+    """Test files run side by side, and each mpirun removes the shared folder when it ends."""
+    os.environ.setdefault("OMPI_MCA_orte_tmpdir_base", str(tmp_path_factory.mktemp("mpi")))
+
+
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -75,3 +75,8 @@ def test_info_describes_what_cannot_be_solved():
     assert "not square" in sparsec("info", "a").stdout
     Path("b").write_text("1.5\n2\n3\n")
     assert "bare numbers: 1 vector of 3 rows" in sparsec("info", "b").stdout
+
+
+def test_a_lone_process_needs_no_folder_that_others_might_remove():
+    done = sparsec("info", env={"OMPI_MCA_orte_tmpdir_base": "/dev/null/none"})
+    assert "rank 0" in done.stdout

@@ -30,6 +30,11 @@ def call(*words, env=None):
     return done.stdout
 
 
+def configure(*words):
+    make = os.environ.get("SPARSEC_MAKE_PROGRAM")
+    call(CMAKE, "-B", "build", *words, *([f"-DCMAKE_MAKE_PROGRAM={make}"] if make else []))
+
+
 def flags_in(text):
     return set(re.findall(r"--[a-z][a-z-]*", text))
 
@@ -129,7 +134,7 @@ def test_the_library_shows_only_its_interface_and_cannot_end_its_caller(prefix):
 def test_the_examples_build_against_the_package_and_give_the_known_answers(prefix):
     examples = prefix / "share/sparsec/examples"
     assert all(len(path.read_text().splitlines()) < 50 for path in examples.glob("*.cpp"))
-    call(CMAKE, "-S", examples, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    configure("-S", examples, f"-DCMAKE_PREFIX_PATH={prefix}")
     call(CMAKE, "--build", "build")
     for ranks in [1, 3]:
         launcher = ["mpirun", "-n", ranks, "--bind-to", "none"]
@@ -155,7 +160,7 @@ def test_another_project_can_take_the_sources_and_keeps_its_own_choices(prefix):
     libraries = BUILD / "libraries.txt"
     if libraries.exists() and libraries.read_text().strip():
         pytest.skip("the libraries are not the system's")
-    call(CMAKE, "-B", "build", "-DSPARSEC_CUDA=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    configure("-DSPARSEC_CUDA=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
     commands = json.loads(Path("build/compile_commands.json").read_text())
     flags = {Path(entry["file"]).name: entry["command"].split() for entry in commands}
     assert "-O3" in flags["csr_cpu.cpp"]
