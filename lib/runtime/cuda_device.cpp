@@ -211,12 +211,14 @@ Function* of_loaded_driver(const char* name) {
 }
 
 bool is_on_gpu(const void* address) {
-  auto* const ask = of_loaded_driver<decltype(cuPointerGetAttribute)>("cuPointerGetAttribute");
-  CUmemorytype type = CU_MEMORYTYPE_HOST;
+  // The function for one attribute fails on ordinary memory, which compute-sanitizer reports.
+  auto* const ask = of_loaded_driver<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+  CUpointer_attribute question = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned type = 0;
+  void* answer = &type;
   return ask != nullptr &&
-         ask(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, reinterpret_cast<CUdeviceptr>(address)) ==
-             CUDA_SUCCESS &&
-         type != CU_MEMORYTYPE_HOST;
+         ask(1, &question, &answer, reinterpret_cast<CUdeviceptr>(address)) == CUDA_SUCCESS &&
+         type == CU_MEMORYTYPE_DEVICE;
 }
 
 }  // namespace
