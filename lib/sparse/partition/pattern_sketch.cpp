@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/sizes.hpp"
 #include "io/hdf5_writer.hpp"
 
 namespace sparsec {
@@ -42,7 +43,7 @@ PatternSketch sketch_of(const PatternRows& rows) {
   const GlobalIndex bin_size = GlobalIndex{1} << shift;
   const GlobalIndex strip_rows = std::min(bin_size, most_rows_per_strip);
   const GlobalIndex first_band = rows.first_row / bin_size;
-  const GlobalIndex end_strip = (rows.end_row() + strip_rows - 1) / strip_rows;
+  const GlobalIndex end_strip = divide_up(rows.end_row(), strip_rows);
   std::vector<BinCounts> bands(rows.end_row() / bin_size - first_band + 1);
   GlobalIndex halo = 0;
 
@@ -60,12 +61,12 @@ PatternSketch sketch_of(const PatternRows& rows) {
     }
   }
 
-  PatternSketch sketch{rows.total_rows, bin_size, {}, rows.first_row, 0, halo};
+  PatternSketch sketch{rows.total_rows,          bin_size, {}, rows.first_row,
+                       std::ssize(rows.columns), halo};
   for (GlobalIndex band = 0; band < std::ssize(bands); ++band) {
     for (GlobalIndex column = 0; column < PatternSketch::most_bins; ++column) {
       const GlobalIndex count = bands[band][column];
       if (count > 0) sketch.bins.push_back({first_band + band, column, count});
-      sketch.nonzeros += count;
     }
   }
   return sketch;
