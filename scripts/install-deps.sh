@@ -88,8 +88,6 @@ for group in "${groups[@]}"; do
       ;;
     lint)
       need git has_program git
-      need dpkg-dev has_program dpkg-shlibdeps
-      need file has_program file
       need ccache has_program ccache
       need clang-format-19 has_program clang-format-19
       tidy=clang-tidy-19
