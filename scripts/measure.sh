@@ -11,7 +11,7 @@ export HWLOC_COMPONENTS=${HWLOC_COMPONENTS:--opencl}
 export PYTHONPATH=$root/tests/bench${PYTHONPATH:+:$PYTHONPATH}
 
 # The system's Python goes first, since the system's petsc4py serves no other.
-for python in ${SPARSEC_PYTHON:+"$SPARSEC_PYTHON"} /usr/bin/python3 "$conda_folder/bin/python3" python3; do
+for python in ${SPARSEC_PYTHON:+"$SPARSEC_PYTHON"} /usr/bin/python3 "$conda_folder"/python-*/bin/python3 python3; do
   if "$python" -c "import h5py, scipy" 2>/dev/null; then
     exec "$python" -B -m measure "$@"
   fi
