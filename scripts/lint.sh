@@ -52,7 +52,7 @@ cmake -S . -B build-lint -G Ninja --log-level=WARNING -DSPARSEC_TESTS=ON -DSPARS
   >/dev/null
 skipped=()
 if ! grep -q cuda_device.cpp build-lint/compile_commands.json; then
-  skipped=(':!*cuda_device.cpp' ':!*cusparse*')
+  skipped=(':!lib/runtime/cuda_*' ':!*cusparse*')
 fi
 grep -q starpu_bench.cpp build-lint/compile_commands.json || skipped+=(':!*starpu*')
 grep -q runtime/opencl/ build-lint/compile_commands.json || skipped+=(':!*opencl/*' ':!*opencl_driver*')

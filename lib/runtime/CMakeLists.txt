@@ -6,7 +6,7 @@ sparsec_layer(runtime
   USES sparsec_hwloc)
 
 if(SPARSEC_HAS_CUDA)
-  target_sources(sparsec_runtime PRIVATE cuda_device.cpp)
+  target_sources(sparsec_runtime PRIVATE cuda_device.cpp cuda_host_program.cpp)
   target_link_libraries(sparsec_runtime PRIVATE CUDA::cudart_static)
 else()
   target_sources(sparsec_runtime PRIVATE no_cuda.cpp)

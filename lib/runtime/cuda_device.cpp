@@ -1,29 +1,16 @@
-#include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
-#include <string_view>
 #include <type_traits>
 
-#include "core/error.hpp"
 #include "core/stopwatch.hpp"
+#include "runtime/cuda_check.hpp"
 #include "runtime/device.hpp"
-#include "runtime/host_program.hpp"
 #include "runtime/task.hpp"
 
 namespace sparsec {
 namespace {
-
-void check(cudaError_t status, std::string_view action) {
-  if (status == cudaSuccess) return;
-  const bool wrong_build =
-      status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion;
-  throw run_error("CUDA failed in {}: {}{}", action, cudaGetErrorString(status),
-                  wrong_build ? "; rebuild with SPARSEC_CUDA_ARCH set for this GPU" : "");
-}
 
 template <auto Destroy>
 struct Destroyer {
@@ -202,44 +189,7 @@ class CudaDevice final : public Device {
   double anchor_time_ = -1;
 };
 
-/// A function of the driver, or null if nothing in this process has loaded that. Asking CUDA's
-/// runtime instead would start a GPU.
-template <class Function>
-Function* of_loaded_driver(const char* name) {
-  const Owner<void*, dlclose> driver(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD));
-  return driver ? reinterpret_cast<Function*>(dlsym(driver.get(), name)) : nullptr;
-}
-
-bool is_on_gpu(const void* address) {
-  // The function for one attribute fails on ordinary memory, which compute-sanitizer reports.
-  auto* const ask = of_loaded_driver<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
-  CUpointer_attribute question = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-  unsigned type = 0;
-  void* answer = &type;
-  return ask != nullptr &&
-         ask(1, &question, &answer, reinterpret_cast<CUdeviceptr>(address)) == CUDA_SUCCESS &&
-         type == CU_MEMORYTYPE_DEVICE;
-}
-
 }  // namespace
-
-std::optional<std::size_t> current_gpu() {
-  auto* const ask = of_loaded_driver<CUresult(CUdevice*)>("cuCtxGetDevice");
-  CUdevice index = 0;
-  if (ask == nullptr || ask(&index) != CUDA_SUCCESS) return std::nullopt;
-  return index;
-}
-
-void copy_across_memories(std::span<const std::byte> from, void* to) {
-  if (from.empty()) return;
-  if (!is_on_gpu(from.data()) && !is_on_gpu(to)) {
-    std::memcpy(to, from.data(), from.size());
-    return;
-  }
-  check(cudaDeviceSynchronize(), "work on the GPU");
-  check(cudaMemcpy(to, from.data(), from.size(), cudaMemcpyDefault), "a copy");
-  check(cudaDeviceSynchronize(), "a copy");
-}
 
 GpuSurvey survey_gpus() {
   int driver = 0;

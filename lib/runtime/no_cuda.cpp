@@ -1,4 +1,4 @@
-// Stands in for cuda_device.cpp in a build without CUDA.
+// Stands in for the cuda_*.cpp files in a build without CUDA.
 #include <algorithm>
 
 #include "core/error.hpp"
