@@ -50,19 +50,10 @@ Queue& Workshop::open_queue(bool problem_is_tiny) {
 std::shared_ptr<Device> Workshop::open_device(bool problem_is_tiny) const {
   const bool automatic = context_.device == "auto";
   if (context_.device == "cpu" || (automatic && problem_is_tiny)) return nullptr;
-  const std::optional<std::size_t> current = current_gpu();
-  const GpuSurvey survey = survey_gpus();
-  if (automatic && comm_.any(survey.gpus.empty())) return nullptr;
-
-  std::shared_ptr<Device> device;
-  comm_.agree([&] {
-    if (survey.gpus.empty()) {
-      throw input_error("device is \"cuda\", but there is no usable GPU on {}: {}",
-                        resources_.host(), survey.problem);
-    }
-    device = open_gpu(current ? *current : resources_.choose_gpu(survey.gpus));
-  });
-  return device;
+  const auto refusal = [](const std::string& lack) {
+    return input_error("device is \"cuda\", but {}", lack);
+  };
+  return resources_.take_gpu(comm_, {automatic, refusal, current_gpu()}).device;
 }
 
 void Workshop::require_length(std::string_view name, std::size_t length, std::size_t needed) const {

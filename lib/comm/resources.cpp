@@ -58,4 +58,18 @@ std::size_t Resources::choose_gpu(std::span<const Gpu> gpus) const {
   return divide_gpus(Topology::of_this_node(true), cores_by_rank_, gpus)[node_rank_];
 }
 
+NamedDevice Resources::take_gpu(const Communicator& world, const GpuRequest& request) const {
+  const GpuSurvey survey = survey_gpus();
+  if (request.may_go_without && world.any(survey.gpus.empty())) return {};
+  NamedDevice gpu;
+  world.agree([&] {
+    if (survey.gpus.empty()) {
+      throw request.refusal(fmt::format("there is no usable GPU on {}: {}", host_, survey.problem));
+    }
+    const std::size_t index = request.index ? *request.index : choose_gpu(survey.gpus);
+    gpu = {open_gpu(index), survey.gpus.at(index).name};
+  });
+  return gpu;
+}
+
 }  // namespace sparsec

@@ -1,15 +1,32 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "comm/communicator.hpp"
+#include "runtime/device.hpp"
 #include "runtime/placement.hpp"
 
 namespace sparsec {
 
 constexpr int most_threads = 4096;
+
+/// Without a device, it stands for the CPU.
+struct NamedDevice {
+  std::shared_ptr<Device> device;
+  std::string name;
+};
+
+struct GpuRequest {
+  bool may_go_without;
+  /// Words the error otherwise, given "there is no usable GPU on ...".
+  std::function<Error(const std::string& lack)> refusal;
+  std::optional<std::size_t> index = std::nullopt;  ///< in place of this rank's own
+};
 
 /// This rank's part of its node. All ranks make theirs together.
 class Resources {
@@ -36,6 +53,9 @@ class Resources {
 
   /// This rank's GPU, as a position in `gpus`, which must not be empty.
   std::size_t choose_gpu(std::span<const Gpu> gpus) const;
+
+  /// Opens a CUDA GPU on all ranks, or on none.
+  NamedDevice take_gpu(const Communicator& world, const GpuRequest& request) const;
 
  private:
   Topology topology_;

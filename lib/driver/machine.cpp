@@ -34,8 +34,9 @@ Machine::Machine(const Communicator& comm, Settings& settings, Log& log)
 }
 
 Queue& Machine::open_queue(bool problem_is_tiny) {
-  std::string name = fmt::format("the CPU ({})", kernels::simd_name());
-  queue_ = std::make_unique<Queue>(threads_, open_device(problem_is_tiny, name), comm_->profile());
+  const auto [device, device_name] = open_device(problem_is_tiny);
+  const std::string name = device ? device_name : fmt::format("the CPU ({})", kernels::simd_name());
+  queue_ = std::make_unique<Queue>(threads_, device, comm_->profile());
   settings_->resolve("run.device", name_of(queue_->worker()));
   settings_->resolve("run.threads", std::int64_t{comm_->max(threads_)});
   log_->info("running on {}: {} with {}{}", name, counted(comm_->size(), "rank"),
@@ -62,34 +63,23 @@ Queue& Machine::open_queue(bool problem_is_tiny) {
   return *queue_;
 }
 
-std::shared_ptr<Device> Machine::open_device(bool problem_is_tiny, std::string& name) const {
+NamedDevice Machine::open_device(bool problem_is_tiny) const {
   const bool automatic = settings_->is("run.device", "auto");
-  if (settings_->is("run.device", "cpu") || (automatic && problem_is_tiny)) return nullptr;
-  if (settings_->is("run.device", "opencl")) return open_opencl_device(name);
+  if (settings_->is("run.device", "cpu") || (automatic && problem_is_tiny)) return {};
+  if (settings_->is("run.device", "opencl")) return open_opencl_device();
 
-  const GpuSurvey survey = survey_gpus();
-  const bool may_fall_back = automatic && !comm_->any(slurm::has_granted_gpus());
-  if (may_fall_back && comm_->any(survey.gpus.empty())) return nullptr;
-
-  std::shared_ptr<Device> device;
-  comm_->agree([&] {
-    if (survey.gpus.empty()) {
-      throw settings_->error(
-          "run.device",
-          "{}, but there is no usable GPU on {}: {}. Set run.device = \"cpu\" to go without",
-          automatic ? "Slurm granted this job GPUs" : "run.device is \"cuda\"", resources_.host(),
-          survey.problem);
-    }
-    const std::size_t index = resources_.choose_gpu(survey.gpus);
-    name = survey.gpus[index].name;
-    device = open_gpu(index);
-  });
-  return device;
+  const auto refusal = [&](const std::string& lack) {
+    return settings_->error("run.device", "{}, but {}. Set run.device = \"cpu\" to go without",
+                            automatic ? "Slurm granted this job GPUs" : "run.device is \"cuda\"",
+                            lack);
+  };
+  const bool may_go_without = automatic && !comm_->any(slurm::has_granted_gpus());
+  return resources_.take_gpu(*comm_, {may_go_without, refusal});
 }
 
-std::shared_ptr<Device> Machine::open_opencl_device(std::string& name) const {
+NamedDevice Machine::open_opencl_device() const {
   const std::string wanted = settings_->find<std::string>("run.opencl_device").value_or("");
-  std::shared_ptr<Device> device;
+  NamedDevice device;
   comm_->agree([&] {
     const GpuSurvey survey = survey_opencl(wanted);
     if (survey.gpus.empty()) {
@@ -100,8 +90,7 @@ std::shared_ptr<Device> Machine::open_opencl_device(std::string& name) const {
           resources_.host(), survey.problem);
     }
     const std::size_t index = resources_.choose_gpu(survey.gpus);
-    name = fmt::format("{} (OpenCL)", survey.gpus[index].name);
-    device = open_opencl(index, wanted);
+    device = {open_opencl(index, wanted), fmt::format("{} (OpenCL)", survey.gpus[index].name)};
   });
   return device;
 }

@@ -43,8 +43,8 @@ class Machine {
   /// Of the smallest CUDA GPU that a large problem would run on; 0 if a rank would have none.
   double gpu_memory() const;
   bool hands_device_memory_to_mpi() const;
-  std::shared_ptr<Device> open_device(bool problem_is_tiny, std::string& name) const;
-  std::shared_ptr<Device> open_opencl_device(std::string& name) const;
+  NamedDevice open_device(bool problem_is_tiny) const;
+  NamedDevice open_opencl_device() const;
 
   const Communicator* comm_;
   Settings* settings_;
