@@ -17,6 +17,11 @@ namespace sparsec {
 void require_one_of(std::string_view option, std::string_view value,
                     const std::vector<std::string_view>& choices);
 
+inline std::vector<std::string_view> with_auto(std::vector<std::string_view> choices) {
+  choices.insert(choices.begin(), "auto");
+  return choices;
+}
+
 inline void require_that(bool holds, std::string_view rule) {
   if (!holds) throw input_error("{}", rule);
 }

@@ -17,9 +17,9 @@ namespace sparsec {
 namespace {
 
 void check_options(const GravitySolverOptions& options) {
-  require_one_of("method", options.method, {"auto", "direct", "tree"});
-  require_one_of("kernel", options.kernel, {"plummer", "spline", "additive"});
-  require_one_of("precision", options.precision, {"auto", "single", "double"});
+  require_one_of("method", options.method, with_auto(force_method_names.all()));
+  require_one_of("kernel", options.kernel, softening_kernel_names.all());
+  require_one_of("precision", options.precision, with_auto(precision_names.all()));
   require_that(options.method != "tree" || options.kernel != "additive",
                "the additive kernel needs direct summation");
   require_that(std::isnormal(options.gravitational_constant) && options.gravitational_constant > 0,
@@ -31,15 +31,8 @@ void check_options(const GravitySolverOptions& options) {
 }
 
 TypedLaw law_of(const GravitySolverOptions& options) {
-  ForceLaw law{options.gravitational_constant, options.softening};
-  if (options.kernel == "spline") law.kernel = SofteningKernel::spline;
-  if (options.kernel == "additive") law.kernel = SofteningKernel::additive;
-  return TypedLaw::uniform(law);
-}
-
-std::optional<Precision> precision_of(const GravitySolverOptions& options) {
-  if (options.precision == "auto") return std::nullopt;
-  return options.precision == "single" ? Precision::float32 : Precision::float64;
+  return TypedLaw::uniform({options.gravitational_constant, options.softening,
+                            softening_kernel_names.find(options.kernel).value()});
 }
 
 }  // namespace
@@ -47,8 +40,11 @@ std::optional<Precision> precision_of(const GravitySolverOptions& options) {
 class __attribute__((visibility("hidden"))) GravitySolver::State {
  public:
   State(MPI_Comm parent, const GravitySolverOptions& options)
-      : workshop_(parent, options.context), options_(options), law_(law_of(options)) {
+      : workshop_(parent, options.context),
+        options_(options),
+        precision_(precision_names.find(options.precision)) {
     comm().agree([&] { check_options(options); });
+    law_ = law_of(options);
   }
 
   void accelerate(std::span<const double> positions, std::span<const double> masses,
@@ -95,10 +91,8 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
   Queue& queue() { return workshop_.queue(); }
 
   ForceMethod method_for(GlobalIndex count) {
-    if (options_.method == "auto") {
-      return faster_method(law_.kernel, options_.accuracy, count, count, queue().worker());
-    }
-    return options_.method == "tree" ? ForceMethod::tree : ForceMethod::direct;
+    return force_method_names.find(options_.method)
+        .value_or(faster_method(law_.kernel, options_.accuracy, count, count, queue().worker()));
   }
 
   Particles blank_particles(std::size_t count) {
@@ -130,7 +124,7 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
   }
 
   void sum_directly(Particles& particles) {
-    const Precision precision = precision_of(options_).value_or(Precision::float64);
+    const Precision precision = precision_.value_or(Precision::float64);
     DirectGravity(comm(), queue(), particles, law_, precision)
         .accelerate(particles, has_potentials_ ? Potentials::compute : Potentials::skip);
   }
@@ -138,7 +132,7 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
   void sum_by_tree(Particles& particles, const Partition& split, bool is_new) {
     if (!tree_) {
       workshop_.log().info("summing forces by a tree, to an accuracy of {:g}", options_.accuracy);
-      tree_.emplace(comm(), queue(), law_, TreeGoal{options_.accuracy, precision_of(options_)});
+      tree_.emplace(comm(), queue(), law_, TreeGoal{options_.accuracy, precision_});
     } else if (is_new) {
       tree_->estimate(particles);
     }
@@ -171,6 +165,7 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
 
   Workshop workshop_;
   GravitySolverOptions options_;
+  std::optional<Precision> precision_;  ///< empty for "auto"
   TypedLaw law_;
   std::optional<TreeGravity> tree_;
   std::unique_ptr<Particles> particles_;  ///< of the last call, in the caller's order

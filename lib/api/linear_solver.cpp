@@ -34,19 +34,18 @@ HostArray<GlobalIndex> global_indices(std::span<const std::int32_t> given) {
 }
 
 void check_options(const LinearSolverOptions& options) {
-  require_one_of("method", options.method, {"auto", "cg", "minres", "bicgstab", "gmres", "direct"});
-  std::vector<std::string_view> preconditioners = preconditioner_names();
-  preconditioners.insert(preconditioners.begin(), "auto");
-  require_one_of("preconditioner", options.preconditioner, preconditioners);
+  require_one_of("method", options.method, with_auto(method_names()));
+  require_one_of("preconditioner", options.preconditioner, with_auto(preconditioner_names()));
   require_that(options.method != "direct" || options.preconditioner == "auto" ||
                    options.preconditioner == "none",
                "a direct solve takes no preconditioner");
   require_that(options.rtol.value_or(0) >= 0 && options.atol >= 0,
                "rtol and atol must be 0 or more");
   require_that(options.max_iterations >= 0, "max_iterations must be 0 or more");
-  require_that(options.restart >= 1 && options.restart <= 4096, "restart must be from 1 to 4096");
+  require_that(options.restart >= 1 && options.restart <= longest_restart,
+               fmt::format("restart must be from 1 to {}", longest_restart));
   require_that(options.block_size >= 0 && options.block_size <= largest_block,
-               "block_size must be from 0 to 6");
+               fmt::format("block_size must be from 0 to {}", largest_block));
 }
 
 }  // namespace
@@ -84,9 +83,10 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
 
   SolveReport solve(std::span<const T> b, std::span<T> x) {
     const ThreadSettings settings(workshop_.threads());
-    if (!solver_)
+    if (!solver_) {
       throw input_error(
           "there is no matrix, since its set-up failed; call update_values with sound values");
+    }
     workshop_.require_length("b", b.size(), b_.length());
     workshop_.require_length("x", x.size(), x_.length());
     workshop_.take(std::as_bytes(b), b_.buffer());
@@ -172,7 +172,7 @@ class __attribute__((visibility("hidden"))) LinearSolver<T>::State {
   MatrixFacts examined(const MatrixRows<Scalar>& matrix) const {
     const MatrixFacts facts = examine(comm(), matrix);
     const std::string& name = options_.choice.preconditioner;
-    if (facts.zero_diagonal && (name == "jacobi" || name == "amg")) {
+    if (facts.zero_diagonal && divides_by_diagonal(name)) {
       throw input_error("{} divides by the diagonal, which is zero in row {}, counted from 1", name,
                         *facts.zero_diagonal + 1);
     }

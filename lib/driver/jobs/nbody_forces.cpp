@@ -8,11 +8,6 @@
 namespace sparsec {
 namespace {
 
-const char* name_of(ForceMethod method) { return method == ForceMethod::tree ? "tree" : "direct"; }
-const char* name_of(Precision precision) {
-  return precision == Precision::float32 ? "single" : "double";
-}
-
 ForceMethod resolve_method(const Communicator& comm, Queue& queue, const NbodyOptions& options,
                            const Particles& particles, const Hdf5Reader* checkpoint) {
   if (checkpoint != nullptr) {
@@ -32,10 +27,10 @@ NbodyForces::NbodyForces(const Workplace& workplace, Queue& queue, const NbodyOp
       count_(workplace.comm->partition_of(particles.size()).total()),
       is_chosen_(!options.method && checkpoint == nullptr),
       method_(resolve_method(*workplace.comm, queue, options, particles, checkpoint)) {
-  workplace.settings->resolve("gravity.method", name_of(method_));
+  workplace.settings->resolve("gravity.method", force_method_names.of(method_));
   if (method_ == ForceMethod::direct) {
     const Precision precision = options.precision.value_or(Precision::float64);
-    workplace.settings->resolve("gravity.precision", name_of(precision));
+    workplace.settings->resolve("gravity.precision", precision_names.of(precision));
     gravity_ =
         std::make_unique<DirectGravity>(*workplace.comm, queue, particles, options.law, precision);
     return;
@@ -52,12 +47,14 @@ void NbodyForces::fields(Archive& archive, Particles& particles) {
 }
 
 void NbodyForces::introduce(const Particles& particles, std::int64_t step) {
-  std::string method = fmt::format("direct summation in {} precision",
-                                   name_of(options_.precision.value_or(Precision::float64)));
+  std::string method =
+      fmt::format("direct summation in {} precision",
+                  precision_names.of(options_.precision.value_or(Precision::float64)));
   if (tree_ != nullptr) {
     const kernels::Expansion expansion = tree_->report().last.expansion;
-    method = fmt::format("a tree of order {} in {} precision, for an accuracy of {:g}",
-                         expansion.order, name_of(expansion.precision), options_.accuracy);
+    method =
+        fmt::format("a tree of order {} in {} precision, for an accuracy of {:g}", expansion.order,
+                    precision_names.of(expansion.precision), options_.accuracy);
   }
   if (tree_ == nullptr || tree_->report().checks == 0) check(particles, step);
   workplace_.log->info("{}{}: force error {:.1e} (median), {:.1e} (99th percentile)",
@@ -119,7 +116,7 @@ void NbodyForces::warn_if_inaccurate() const {
 }
 
 void NbodyForces::summarize(Summary& summary) const {
-  summary.set("method", name_of(method_));
+  summary.set("method", force_method_names.of(method_));
   summary.set("force_error/median", error().median);
   summary.set("force_error/p99", error().p99);
   summary.set("force_error/worst", error().worst);
@@ -132,7 +129,7 @@ void NbodyForces::summarize(Summary& summary) const {
   };
   summary.set("tree/accuracy", options_.accuracy);
   summary.set("tree/order", std::int64_t{report.last.expansion.order});
-  summary.set("tree/precision", name_of(report.last.expansion.precision));
+  summary.set("tree/precision", precision_names.of(report.last.expansion.precision));
   summary.set("tree/greatest_p99", std::max(report.greatest_p99, error_.p99));
   summary.set("tree/repeats", report.repeats);
   summary.set("tree/checks", report.checks);

@@ -99,10 +99,8 @@ void complete_scheme(Settings& settings) {
 }
 
 TypedLaw force_law(const Settings& settings) {
-  TypedLaw law{settings.get<double>("gravity.G"), softenings_of(settings)};
-  if (settings.is("gravity.kernel", "spline")) law.kernel = SofteningKernel::spline;
-  if (settings.is("gravity.kernel", "additive")) law.kernel = SofteningKernel::additive;
-  return law;
+  return {settings.get<double>("gravity.G"), softenings_of(settings),
+          softening_kernel_names.find(settings.get<std::string>("gravity.kernel")).value()};
 }
 
 SnapshotOptions snapshot_options(const Settings& settings) {
@@ -168,18 +166,11 @@ NbodyOptions nbody_options(const Settings& settings) {
     fields.push_back(external_field(potential, settings.get<double>("gravity.G")));
     field_groups.push_back(potential.find<std::string>("potential.group").value_or(""));
   }
-  const auto unless_auto = [&](std::string_view key, auto choice) {
-    return settings.is(key, "auto") ? std::nullopt : std::optional(choice);
-  };
   return {
-      .method = unless_auto("gravity.method", settings.is("gravity.method", "tree")
-                                                  ? ForceMethod::tree
-                                                  : ForceMethod::direct),
+      .method = force_method_names.find(settings.get<std::string>("gravity.method")),
       .law = force_law(settings),
       .accuracy = settings.get<double>("gravity.accuracy"),
-      .precision = unless_auto("gravity.precision", settings.is("gravity.precision", "single")
-                                                        ? Precision::float32
-                                                        : Precision::float64),
+      .precision = precision_names.find(settings.get<std::string>("gravity.precision")),
       .scheme = scheme_of(settings),
       .adaptive = settings.get<bool>("time.adaptive"),
       .eta = settings.get<double>("time.eta"),

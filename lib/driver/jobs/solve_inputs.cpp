@@ -9,6 +9,7 @@
 #include "sparse/direct/sparse_lu.hpp"
 #include "sparse/files/matrix_file.hpp"
 #include "sparse/files/near_nullspace.hpp"
+#include "sparse/preconditioners/preconditioner.hpp"
 
 namespace sparsec {
 namespace {
@@ -71,12 +72,13 @@ void check_solver_suits(const MatrixFacts& facts, const Settings& settings, Log&
     log.note("the matrix is not symmetric (|A - A^H| / |A| is about {:.0e}), so {} may well fail",
              facts.asymmetry, method);
   }
-  const bool is_amg = settings.is("solver.preconditioner", "amg");
-  if (facts.zero_diagonal && (is_amg || settings.is("solver.preconditioner", "jacobi"))) {
+  const auto& preconditioner = settings.get<std::string>("solver.preconditioner");
+  if (facts.zero_diagonal && divides_by_diagonal(preconditioner)) {
     throw settings.error("solver.preconditioner",
                          "{} divides by the diagonal, which is zero in row {}; try "
                          "solver.preconditioner = \"auto\"",
-                         is_amg ? "multigrid" : "Jacobi", *facts.zero_diagonal + 1);
+                         preconditioner == "amg" ? "multigrid" : "Jacobi",
+                         *facts.zero_diagonal + 1);
   }
 }
 

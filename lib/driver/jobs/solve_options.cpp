@@ -81,8 +81,9 @@ void check_solver(const Settings& settings) {
     if (settings.is("solver.preconditioner", name) && rows != columns)
       throw settings.error("matrix.block_size", "{} needs square blocks; give one count", name);
   }
-  for (const auto& [key, most] :
-       {std::pair{"solver.restart", 4096}, {"solver.sweeps", 100}, {"solver.amg.degree", 8}}) {
+  for (const auto& [key, most] : {std::pair{"solver.restart", longest_restart},
+                                  {"solver.sweeps", 100},
+                                  {"solver.amg.degree", 8}}) {
     if (settings.get<std::int64_t>(key) > most)
       throw settings.error(key, "{} must be at most {}", key, most);
   }

@@ -1,5 +1,7 @@
 #include "sparse/krylov/method.hpp"
 
+#include <array>
+
 #include "core/text.hpp"
 #include "sparse/krylov/bicgstab.hpp"
 #include "sparse/krylov/cg.hpp"
@@ -8,14 +10,42 @@
 #include "sparse/krylov/refinement.hpp"
 
 namespace sparsec {
+namespace {
+
+template <class T>
+struct MethodKind {
+  std::string_view name;
+  std::unique_ptr<Method<T>> (*make)(const MethodInputs<T>&);
+};
+
+template <template <class> class Made, class T>
+std::unique_ptr<Method<T>> method_from(const MethodInputs<T>& inputs) {
+  return std::make_unique<Made<T>>(inputs);
+}
+
+template <class T>
+constexpr auto method_kinds = std::to_array<MethodKind<T>>({
+    {"cg", method_from<ConjugateGradient, T>},
+    {"minres", method_from<Minres, T>},
+    {"bicgstab", method_from<Bicgstab, T>},
+    {"gmres", method_from<Gmres, T>},
+    {"direct", method_from<Refinement, T>},  // of an exact solve
+});
+
+}  // namespace
+
+std::vector<std::string_view> method_names() {
+  std::vector<std::string_view> names;
+  names.reserve(method_kinds<double>.size());
+  for (const auto& kind : method_kinds<double>) names.push_back(kind.name);
+  return names;
+}
 
 template <class T>
 std::unique_ptr<Method<T>> make_method(std::string_view name, const MethodInputs<T>& inputs) {
-  if (name == "cg") return std::make_unique<ConjugateGradient<T>>(inputs);
-  if (name == "minres") return std::make_unique<Minres<T>>(inputs);
-  if (name == "bicgstab") return std::make_unique<Bicgstab<T>>(inputs);
-  if (name == "gmres") return std::make_unique<Gmres<T>>(inputs);
-  if (name == "direct") return std::make_unique<Refinement<T>>(inputs);
+  for (const MethodKind<T>& kind : method_kinds<T>) {
+    if (kind.name == name) return kind.make(inputs);
+  }
   throw input_error("there is no method {}", in_quotes(name));
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "kernels/krylov/progress.hpp"
 #include "sparse/krylov/vector_archive.hpp"
@@ -63,7 +64,9 @@ class Method {
   virtual std::optional<double> condition_estimate() { return std::nullopt; }
 };
 
-/// The names are cg, minres, bicgstab and gmres, and direct for the refinement of an exact solve.
+std::vector<std::string_view> method_names();
+
+/// Refuses any other name.
 template <class T>
 std::unique_ptr<Method<T>> make_method(std::string_view name, const MethodInputs<T>& inputs);
 

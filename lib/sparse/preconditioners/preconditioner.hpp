@@ -66,7 +66,12 @@ struct PreconditionerInputs {
 
 std::vector<std::string_view> preconditioner_names();
 
-/// Refuses any other name.
+/// If so, it cannot take a matrix with a zero there.
+constexpr bool divides_by_diagonal(std::string_view name) {
+  return name == "jacobi" || name == "amg";
+}
+
+/// Refuses a name that is not one of `preconditioner_names`.
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_preconditioner(std::string_view name,
                                                        const PreconditionerInputs<T>& inputs);

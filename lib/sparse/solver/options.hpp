@@ -12,6 +12,9 @@ namespace sparsec {
 /// Below this many nonzeros, a whole solve on the CPU takes about as long as starting a GPU.
 constexpr GlobalIndex tiny_nonzeros = 500000;
 
+/// Of GMRES.
+constexpr int longest_restart = 4096;
+
 /// Of the root's memory, what an LU factorisation may take.
 constexpr double direct_memory_share = 0.7;
 
