@@ -8,19 +8,20 @@ namespace sparsec::kernels {
 
 void TakeBodies::run(const Backend& backend, Views v) const {
   const auto take_share = SPARSEC_LAMBDA(Share share) {
-    Greatest<LocalIndex> flaw{};
+    BodyFindings found{};
     for (const std::size_t i : share) {
       const Body body{v.positions[i], v.masses[i]};
+      const bool is_sound = is_finite(body.position) && is_finite(body.mass) && body.mass >= 0;
+      found = found + BodyFindings{is_sound ? 0 : static_cast<LocalIndex>(i + 1),
+                                   body.mass == v.bodies[i].mass ? 0U : 1U};
       v.bodies[i] = body;
       v.ids[i] = first_id + i;
-      const bool is_sound = is_finite(body.position) && is_finite(body.mass) && body.mass >= 0;
-      if (!is_sound) flaw = flaw + Greatest<LocalIndex>{static_cast<LocalIndex>(i + 1)};
     }
-    return flaw;
+    return found;
   };
-  reduce<Greatest<LocalIndex>>(
+  reduce<BodyFindings>(
       backend, v.masses.size(), take_share,
-      SPARSEC_LAMBDA(Greatest<LocalIndex> flaw) { v.flaw[0] = flaw.value; });
+      SPARSEC_LAMBDA(BodyFindings found) { v.findings[0] = found; });
 }
 
 void FindHomes::run(const Backend& backend, Views v) const {

@@ -2,6 +2,7 @@
 // number over all ranks, in the caller's order.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/sizes.hpp"
@@ -10,8 +11,18 @@
 
 namespace sparsec::kernels {
 
-/// Sets `flaw` to one more than the last index whose position is not finite, or whose mass is that
-/// or negative; else to 0.
+struct BodyFindings {
+  /// One more than the last index whose position is not finite, or whose mass is that or negative;
+  /// else 0.
+  LocalIndex flaw;
+  LocalIndex changed_masses;
+
+  friend SPARSEC_PORTABLE BodyFindings operator+(BodyFindings a, BodyFindings b) {
+    return {std::max(a.flaw, b.flaw), a.changed_masses + b.changed_masses};
+  }
+};
+
+/// Replaces the bodies.
 struct TakeBodies {
   static constexpr const char* name = "take bodies";
   std::uint64_t first_id;
@@ -21,7 +32,7 @@ struct TakeBodies {
     In<double> masses;
     Out<Body> bodies;
     Out<std::uint64_t> ids;
-    Out<LocalIndex> flaw;
+    Out<BodyFindings> findings;
   };
   void run(const Cpu& backend, Views v) const;
   void run(const Cuda& backend, Views v) const;

@@ -62,7 +62,8 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
     std::unique_ptr<Particles> particles = std::move(particles_);
     const bool is_new = comm().any(!particles || particles->size() != count);
     if (is_new) particles = std::make_unique<Particles>(blank_particles(count));
-    take(positions, masses, split, *particles);
+    const bool has_new_masses = take(positions, masses, split, *particles);
+    if (is_new || has_new_masses) direct_.reset();
     has_potentials_ = comm().any(!potentials.empty());
     if (method_for(split.total()) == ForceMethod::tree) {
       sum_by_tree(*particles, split, is_new);
@@ -98,35 +99,39 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
   Particles blank_particles(std::size_t count) {
     Particles particles(queue(), {});
     particles.resize(count);
+    queue().submit(kernels::Clear<Body>{}, write(particles.bodies));
     queue().submit(kernels::Clear<Label>{}, write(particles.labels));
     queue().submit(kernels::Clear<Vec3>{}, write(particles.velocities));
     queue().submit(kernels::Clear<Field>{}, write(particles.fields));
     return particles;
   }
 
-  void take(std::span<const double> positions, std::span<const double> masses,
+  /// Says whether a mass has changed on any rank.
+  bool take(std::span<const double> positions, std::span<const double> masses,
             const Partition& split, Particles& particles) {
     Buffer<Vec3> own_positions(masses.size());
     Buffer<double> own_masses(masses.size());
-    Buffer<LocalIndex> flaw(1);
+    Buffer<kernels::BodyFindings> findings(1);
     const std::uint64_t first_id = split.begin(comm().rank());
     workshop_.take(std::as_bytes(positions), own_positions);
     workshop_.take(std::as_bytes(masses), own_masses);
     queue().submit(kernels::TakeBodies{first_id}, read(own_positions), read(own_masses),
-                   write(particles.bodies), write(particles.ids), write(flaw));
+                   read_write(particles.bodies), write(particles.ids), write(findings));
+    kernels::BodyFindings found{};
     comm().agree([&] {
-      if (const LocalIndex after = queue().fetch(flaw)[0]; after > 0) {
-        throw input_error(
-            "on rank {}, particle {} needs a finite position, and a finite mass of 0 or more",
-            comm().rank(), after - 1);
-      }
+      found = queue().fetch(findings)[0];
+      if (found.flaw == 0) return;
+      throw input_error(
+          "on rank {}, particle {} needs a finite position, and a finite mass of 0 or more",
+          comm().rank(), found.flaw - 1);
     });
+    return comm().any(found.changed_masses > 0);
   }
 
   void sum_directly(Particles& particles) {
-    const Precision precision = precision_.value_or(Precision::float64);
-    DirectGravity(comm(), queue(), particles, law_, precision)
-        .accelerate(particles, has_potentials_ ? Potentials::compute : Potentials::skip);
+    if (!direct_)
+      direct_.emplace(comm(), queue(), particles, law_, precision_.value_or(Precision::float64));
+    direct_->accelerate(particles, has_potentials_ ? Potentials::compute : Potentials::skip);
   }
 
   void sum_by_tree(Particles& particles, const Partition& split, bool is_new) {
@@ -167,6 +172,7 @@ class __attribute__((visibility("hidden"))) GravitySolver::State {
   GravitySolverOptions options_;
   std::optional<Precision> precision_;  ///< empty for "auto"
   TypedLaw law_;
+  std::optional<DirectGravity> direct_;  ///< for the masses of the last call
   std::optional<TreeGravity> tree_;
   std::unique_ptr<Particles> particles_;  ///< of the last call, in the caller's order
   bool has_potentials_ = false;

@@ -50,6 +50,20 @@ TEST_P(LibraryGravity, DirectSumEqualsThePlainOne) {
   EXPECT_LT(report.worst, 1e-12);
 }
 
+TEST_P(LibraryGravity, DirectSumFollowsPositionsAndMassesThatChange) {
+  GravitySolver solver(world().handle(), {.softening = 0.1, .context = context()});
+  std::vector<Body> bodies = random_bodies(333);
+  const auto expect_exact = [&] { EXPECT_LT(errors_of(solver, bodies, {1, 0.1}).worst, 1e-12); };
+  expect_exact();
+  // Massless particles are set apart and do not meet, which must not outlast their being so.
+  for (std::size_t i = 0; i < bodies.size(); i += 2) bodies[i].mass = 0;
+  expect_exact();
+  for (Body& body : bodies) body.position.x += 0.05 * body.position.y;
+  expect_exact();
+  bodies.back().mass = 1;
+  expect_exact();
+}
+
 TEST_P(LibraryGravity, TreeKeepsItsAccuracyWhileParticlesMoveAndChange) {
   GravitySolver solver(world().handle(),
                        {.method = "tree", .softening = 0.01, .context = context()});
