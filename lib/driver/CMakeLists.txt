@@ -22,10 +22,12 @@ sparsec_layer(driver
     jobs/nbody_simulation.cpp
     jobs/part_settings.cpp
     jobs/potential_settings.cpp
+    jobs/solve_forecast.cpp
     jobs/solve_inputs.cpp
     jobs/solve_options.cpp
     jobs/solve_simulation.cpp
     jobs/stepping_simulation.cpp
+    jobs/system_size.cpp
     jobs/time_options.cpp
     jobs/timeline.cpp
     jobs/unit_settings.cpp
@@ -35,6 +37,7 @@ sparsec_layer(driver
     rerun.cpp
     result_files.cpp
     run_folder.cpp
+    simulation.cpp
     slurm.cpp
     solution_file.cpp
     step_loop.cpp

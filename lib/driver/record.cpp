@@ -1,6 +1,16 @@
 #include "driver/record.hpp"
 
+#include "driver/json.hpp"
+
 namespace sparsec {
+
+std::string to_json(const Record& record) { return text_of(Json(record)); }
+
+std::optional<Record> record_from_json(std::string_view json) try {
+  return Json::parse(json).get<Record>();
+} catch (const Json::exception&) {
+  return std::nullopt;
+}
 
 Record record_of(const Communicator& comm, const Settings& settings, const Record& identity) {
   Record record = identity;

@@ -1,13 +1,21 @@
 // The settings of a run as text, which it keeps to know later what a command would change.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "driver/config/settings.hpp"
-#include "driver/summary.hpp"
 
 namespace sparsec {
+
+/// By key, with each input file standing as its checksum.
+using Record = std::map<std::string, std::string, std::less<>>;
+
+std::string to_json(const Record& record);
+std::optional<Record> record_from_json(std::string_view json);
 
 /// The settings and the rank count. What `identity` has stands in place of the setting.
 Record record_of(const Communicator& comm, const Settings& settings, const Record& identity);

@@ -75,7 +75,4 @@ class RunFolder {
   double seconds_held_ = 0;       ///< that the run stood still for checkpoints
 };
 
-/// What every summary says, with the simulation's own part.
-Summary summarize(const Workplace& workplace, const Simulation& simulation, const Outcome& outcome);
-
 }  // namespace sparsec

@@ -95,4 +95,7 @@ class Simulation {
   virtual void summarize(Summary& summary) const = 0;
 };
 
+/// What every summary says, with the simulation's own part.
+Summary summarize(const Workplace& workplace, const Simulation& simulation, const Outcome& outcome);
+
 }  // namespace sparsec

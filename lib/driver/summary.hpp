@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,16 +8,11 @@
 #include <variant>
 #include <vector>
 
+#include "driver/record.hpp"
+
 namespace sparsec {
 
 std::string_view version();
-
-/// Settings as text, by key, with each input file standing as its checksum. A run keeps this to
-/// know later whether a command asks for the same problem.
-using Record = std::map<std::string, std::string, std::less<>>;
-
-std::string to_json(const Record& record);
-std::optional<Record> record_from_json(std::string_view json);
 
 /// What summary.json says.
 class Summary {

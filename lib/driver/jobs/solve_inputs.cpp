@@ -1,60 +1,12 @@
 #include "driver/jobs/solve_inputs.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/text.hpp"
-#include "driver/jobs/memory_estimates.hpp"
+#include "driver/jobs/system_size.hpp"
 #include "driver/jobs/time_options.hpp"
-#include "sparse/direct/sparse_lu.hpp"
-#include "sparse/files/matrix_file.hpp"
 #include "sparse/files/near_nullspace.hpp"
 #include "sparse/preconditioners/preconditioner.hpp"
 
 namespace sparsec {
 namespace {
-
-GlobalIndex whole(double count) { return std::llround(std::min(count, 9e18)); }
-
-template <class T>
-SystemSize model_size(const Settings& settings) {
-  const ModelOutline outline = outline_of(matrix_model_of(settings));
-  return {outline.rows, outline.nonzeros, 1, sizeof(T)};
-}
-
-template <class T>
-SystemSize stated_size(const Outline& file) {
-  const double copies = file.symmetry == Symmetry::general ? 1 : 2;
-  const auto rows = static_cast<double>(file.rows);
-  // The zeros of a dense file are not kept.
-  return {rows, file.dense ? rows : copies * static_cast<double>(file.entries), 1, sizeof(T)};
-}
-
-template <class T>
-SystemSize loaded_size(const MatrixFacts& facts, const LinearSystem<T>& system) {
-  return {static_cast<double>(facts.rows), static_cast<double>(facts.nonzeros),
-          static_cast<double>(system.rhs.width), sizeof(T)};
-}
-
-std::string_view matrix_size_key(const Settings& settings) {
-  return settings.has("matrix.grid") ? "matrix.grid" : "matrix.file";
-}
-
-void require_memory_for(const Workplace& workplace, SystemSize size) {
-  const Settings& settings = *workplace.settings;
-  workplace.machine->require_memory(solve_memory(settings, size, workplace.comm->size()),
-                                    matrix_size_key(settings));
-}
-
-void check_limits(const Settings& settings, GlobalIndex rows, GlobalIndex nonzeros, int ranks) {
-  if (settings.is("matrix.partition", "graph")) require_graph_partition(rows, nonzeros, ranks);
-  if (!settings.is("solver.method", "direct") || direct_admits(rows, nonzeros)) return;
-  throw settings.error(
-      "solver.method",
-      "a direct solve takes at most {} and {}, and this matrix has {} and {}; use \"auto\"",
-      counted(direct_row_limit, "row"), counted(direct_nonzero_limit, "nonzero"),
-      counted(rows, "row"), counted(nonzeros, "nonzero"));
-}
 
 void check_solver_suits(const MatrixFacts& facts, const Settings& settings, Log& log) {
   const auto& method = settings.get<std::string>("solver.method");
@@ -125,18 +77,6 @@ void resolve_block_size(const Workplace& workplace, const LoadedSystem<T>& loade
   }
 }
 
-template <class T>
-SystemSize checked_size(const Workplace& workplace) {
-  const Settings& settings = *workplace.settings;
-  // A model that needs no file is not built, since it may be meant for a larger machine.
-  if (std::ranges::none_of(all_keys(),
-                           [&](const Key& key) { return settings.input(key.name).has_value(); })) {
-    return model_size<T>(settings);
-  }
-  const PreparedSystem<T> prepared = prepare_system<T>(workplace);
-  return loaded_size(prepared.facts, prepared.system);
-}
-
 }  // namespace
 
 bool needs_complex(const Workplace& workplace) {
@@ -155,9 +95,11 @@ PreparedSystem<T> prepare_system(const Workplace& workplace) {
   const Communicator& comm = *workplace.comm;
   const Settings& settings = *workplace.settings;
   Log& log = *workplace.log;
-  if (settings.has("matrix.grid")) require_memory_for(workplace, model_size<T>(settings));
+  if (settings.has("matrix.grid")) require_memory_for(workplace, model_size(settings, sizeof(T)));
   SystemSource source = source_of(settings);
-  source.admit = [&](const Outline& file) { require_memory_for(workplace, stated_size<T>(file)); };
+  source.admit = [&](const Outline& file) {
+    require_memory_for(workplace, stated_size(file, sizeof(T)));
+  };
   LoadedSystem<T> loaded = load_system<T>(comm, source, log);
   std::optional<Dynamics<T>> dynamics;
   if (evolves(settings)) {
@@ -198,32 +140,6 @@ SolverOptions solver_options_for(const Workplace& workplace) {
   SolverOptions options = solver_options_of(*workplace.settings);
   options.direct_memory = direct_memory_share * workplace.machine->root_memory();
   return options;
-}
-
-Forecast forecast_solve(const Workplace& workplace, int ranks) {
-  const Settings& settings = *workplace.settings;
-  const SystemSize size =
-      with_scalar_of(workplace, [&]<class T>() { return checked_size<T>(workplace); });
-  check_limits(settings, whole(size.rows), whole(size.nonzeros), ranks);
-  // One more checkpoint is there than is kept.
-  const double checkpoints = static_cast<double>(settings.get<std::int64_t>("checkpoint.keep")) + 1;
-  const double vector_bytes = size.vectors * size.rows * size.scalar_bytes;
-  Forecast forecast{{fmt::format("{}, {}, {}", counted(whole(size.rows), "row"),
-                                 counted(whole(size.nonzeros), "nonzero"),
-                                 counted(whole(size.vectors), "right-hand side"))},
-                    solve_memory(settings, size, ranks),
-                    (1 + carried_vectors(settings, size) * checkpoints) * vector_bytes,
-                    matrix_size_key(settings)};
-  if (evolves(settings)) {
-    const TimeOptions times = time_options_of(settings);
-    forecast.lines.push_back(fmt::format("{}, {}", counted(times.steps(), "step"),
-                                         counted(times.outputs(), "state file")));
-    // State files are in double precision, and a checkpoint has three vectors.
-    const double state_bytes = size.vectors * size.rows * std::max(size.scalar_bytes, 8.0);
-    forecast.disk =
-        static_cast<double>(times.outputs()) * state_bytes + 3 * checkpoints * vector_bytes;
-  }
-  return forecast;
 }
 
 #define SPARSEC_INSTANTIATE(T)                                 \

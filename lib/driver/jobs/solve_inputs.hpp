@@ -38,7 +38,4 @@ RowOrder place_system(const Workplace& workplace, PreparedSystem<T>& prepared);
 
 SolverOptions solver_options_for(const Workplace& workplace);
 
-/// With or without [time].
-Forecast forecast_solve(const Workplace& workplace, int ranks);
-
 }  // namespace sparsec

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "driver/jobs/solve_forecast.hpp"
 #include "driver/jobs/solve_inputs.hpp"
 #include "driver/jobs/solver_reports.hpp"
 #include "driver/pattern_output.hpp"

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "driver/jobs/solve_forecast.hpp"
 #include "driver/jobs/solve_inputs.hpp"
 #include "driver/jobs/solver_reports.hpp"
 #include "driver/jobs/timeline.hpp"
