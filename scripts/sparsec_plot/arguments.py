@@ -5,6 +5,8 @@ import math
 import re
 from pathlib import Path
 
+from . import __version__
+
 DESCRIPTION = """\
 Draws a run of sparsec, finished or still going, as PNG files and one
 self-contained report.html. Several folders give a comparison."""
@@ -59,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.add_argument(
         "folders", metavar="RUN_DIR", type=Path, nargs="+", help="the output folder of a run"
     )

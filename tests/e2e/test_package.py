@@ -64,6 +64,7 @@ def test_the_version_names_the_commit_and_the_back_ends(prefix):
     assert found, first
     if (ROOT / ".git").exists():
         assert call("git", "-C", ROOT, "cat-file", "-t", found[1]) == "commit\n"
+    assert call(prefix / "bin/sparsec-plot", "--version") == f"sparsec-plot {first.split()[1]}\n"
     info = call(prefix / "bin/sparsec", "info")
     assert second.startswith("back ends: CPU")
     assert ("CUDA" in second) == ("with CUDA" in info)
