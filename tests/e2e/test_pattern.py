@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from solving import laplacian
 from support import CONFIGS, CUBE, contents, run, sparsec, summary
 
 
@@ -25,9 +26,8 @@ def solve_file(matrix, settings=None, **options):
     run("A.toml", "out", settings, **options)
 
 
-def laplacian(*grid):
-    lines = [scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (n, n)) for n in grid]
-    return scipy.sparse.kronsum(*lines).tocsr().tocoo()
+def plane(width, height):
+    return scipy.sparse.kronsum(laplacian(width), laplacian(height)).tocsr().tocoo()
 
 
 def require_picture_of(matrix, folder, bin_size):
@@ -58,12 +58,12 @@ def test_the_bins_and_the_split_are_those_of_the_matrix(size, bin_size, ranks):
 def test_threads_that_share_a_bin_lose_no_entry():
     grid = {"matrix.grid": [1500, 1401, 1], "solver.max_iterations": 1, "run.threads": 3}
     run(CONFIGS / "poisson.toml", "out", grid, code=3)
-    require_picture_of(laplacian(1500, 1401), "out", 8192)
+    require_picture_of(plane(1500, 1401), "out", 8192)
 
 
 def test_a_graph_partition_shows_in_its_own_order():
     order = np.random.default_rng(1).permutation(400)
-    matrix = laplacian(20, 20).tocsr()[order][:, order]
+    matrix = plane(20, 20).tocsr()[order][:, order]
     solve_file(matrix, {"matrix.partition": "graph"}, ranks=2, code=(0, 2))
     if not Path("out/summary.json").exists():
         pytest.skip("this build lacks METIS")
@@ -85,6 +85,6 @@ def test_it_follows_a_resume_and_is_moved_aside_with_the_results():
 
 
 def test_a_solve_without_a_folder_writes_none():
-    scipy.io.mmwrite("A.mtx", laplacian(3, 3))
+    scipy.io.mmwrite("A.mtx", plane(3, 3))
     sparsec("solve", "A.mtx")
     assert [path.name for path in Path().iterdir()] == ["A.mtx"]
