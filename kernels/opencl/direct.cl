@@ -76,8 +76,9 @@ static void sum_tile(Pass pass, double softening, local Point* sources, local Pu
   for (uint start = chunk_start; start < chunk_end; start += GROUP) {
     sources[item] = point_of(frame_at(pass.frame), pass.sources, start + item);
     on_sources[item] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
     for (uint turn = 0; turn < GROUP; ++turn) {
+      // At the turn's end, this crashes the compiler of PoCL 5 for the spline.
+      barrier(CLK_LOCAL_MEM_FENCE);
       const uint j = (item + turn) % GROUP;
       Pull pull = on_sources[j];
       if (on_diagonal) {
@@ -86,8 +87,8 @@ static void sum_tile(Pass pass, double softening, local Point* sources, local Pu
         meet(&targets, law, false, 0, sources[j], &pull);
       }
       on_sources[j] = pull;
-      barrier(CLK_LOCAL_MEM_FENCE);
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
     if (start + item < chunk_end) {
       pass.reactions[get_group_id(0) * pass.sources.count + start + item] = on_sources[item];
     }
