@@ -2,6 +2,8 @@
 
 #include "driver/diagnostics.hpp"
 #include "driver/jobs/solve_options.hpp"
+#include "nbody/gravity/choice.hpp"
+#include "sparse/krylov/method.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace sparsec::test {
@@ -44,8 +46,10 @@ TEST_F(Config, AMistakeIsNamedWithItsLineAndARemedy) {
   EXPECT_THAT(refusal_with("[outptu]"),
               HasSubstr("run.toml:9: unknown table [outptu]; did you mean output?"));
   EXPECT_THAT(refusal_with("", {"cooling.table=solar"}), HasSubstr("configuration.md lists"));
-  EXPECT_THAT(refusal_with("G = nan"),
-              HasSubstr("run.toml:9: gravity.G must be a finite number above 0"));
+  EXPECT_THAT(
+      refusal_with("G = nan"),
+      ::testing::EndsWith("run.toml:9: gravity.G must be a finite number above 0, but is nan"));
+  EXPECT_THAT(refusal_with("G = -0.03"), ::testing::EndsWith("but is -0.03"));
   EXPECT_THAT(refusal_with("G = '1'"), HasSubstr("run.toml:9: gravity.G must be"));
   EXPECT_THAT(refusal_with("kernel = 'cubic'"), HasSubstr("one of plummer, spline, additive"));
   EXPECT_THAT(refusal_with("kernel = spline"), HasSubstr("run.toml:9: this is not valid TOML"));
@@ -57,6 +61,19 @@ TEST_F(Config, AMistakeIsNamedWithItsLineAndARemedy) {
   EXPECT_THAT(refusal_with("", {"time.end"}), HasSubstr("expected table.key=value"));
   EXPECT_THAT(error_of([&] { load(nbody_config.substr(0, nbody_config.find("[gravity]"))); }),
               HasSubstr("gravity.softening is missing"));
+}
+
+TEST(Schema, OffersTheWordsThatTheSolversKnow) {
+  const auto choices = [](std::string_view key) {
+    std::vector<std::string_view> words = find_key(key)->choice_list();
+    std::erase(words, "auto");
+    return words;
+  };
+  EXPECT_EQ(choices("gravity.method"), force_method_names.all());
+  EXPECT_EQ(choices("gravity.kernel"), softening_kernel_names.all());
+  EXPECT_EQ(choices("gravity.precision"), precision_names.all());
+  EXPECT_EQ(choices("solver.method"), method_names());
+  EXPECT_EQ(choices("solver.preconditioner"), preconditioner_names());
 }
 
 TEST_F(Config, SetTakesTomlValuesAndBareWords) {

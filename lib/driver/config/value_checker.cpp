@@ -278,6 +278,8 @@ Assignment check_value(const Key& key, const toml::node& node, std::string origi
 }
 
 std::string spelled(const toml::node& node) {
+  // The library may print 17 digits, which are not those that the user typed.
+  if (const auto x = node.value_exact<double>(); x && std::isfinite(*x)) return to_toml(*x);
   std::ostringstream text;
   text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
   return text.str();
