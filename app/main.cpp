@@ -6,6 +6,7 @@
 #include "app/version.hpp"
 #include "comm/session.hpp"
 #include "driver/stop_conditions.hpp"
+#include "sparse/krylov/method.hpp"
 #include "sparse/preconditioners/preconditioner.hpp"
 
 namespace sparsec {
@@ -35,7 +36,8 @@ CLI::App* add_solve(CLI::App& app, SolveFlags& flags) {
   solve->add_option("--initial", flags.initial, "A first guess at x")->type_name("FILE");
   solve->add_option("-o,--output", flags.output, "Where to save x: .mtx, .hdf5 or plain numbers")
       ->type_name("FILE");
-  solve->add_option("--method", flags.method, "auto, cg, minres, bicgstab, gmres or direct");
+  solve->add_option("--method", flags.method,
+                    fmt::format("auto, {}", fmt::join(method_names(), ", ")));
   solve->add_option("--preconditioner", flags.preconditioner,
                     fmt::format("auto, {}", fmt::join(preconditioner_names(), ", ")));
   solve->add_option("--rtol", flags.rtol, "The relative residual to reach; 1e-8 by default")

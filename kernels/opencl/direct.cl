@@ -77,7 +77,7 @@ static void sum_tile(Pass pass, double softening, local Point* sources, local Pu
     sources[item] = point_of(frame_at(pass.frame), pass.sources, start + item);
     on_sources[item] = 0;
     for (uint turn = 0; turn < GROUP; ++turn) {
-      // At the turn's end, this crashes the compiler of PoCL 5 for the spline.
+      // Placed at the turn's end, this barrier would crash PoCL 5's compiler for the spline.
       barrier(CLK_LOCAL_MEM_FENCE);
       const uint j = (item + turn) % GROUP;
       Pull pull = on_sources[j];

@@ -22,7 +22,7 @@ struct BodyFindings {
   }
 };
 
-/// Replaces the bodies.
+/// Replaces the bodies, whose masses it first compares with the new ones.
 struct TakeBodies {
   static constexpr const char* name = "take bodies";
   std::uint64_t first_id;

@@ -23,7 +23,7 @@ struct NamedDevice {
 
 struct GpuRequest {
   bool may_go_without;
-  /// Words the error otherwise, given "there is no usable GPU on ...".
+  /// Makes the error if a GPU is needed and missing. `lack` reads "there is no usable GPU on ...".
   std::function<Error(const std::string& lack)> refusal;
   std::optional<std::size_t> index = std::nullopt;  ///< in place of this rank's own
 };

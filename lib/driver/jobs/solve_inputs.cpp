@@ -29,8 +29,7 @@ void check_solver_suits(const MatrixFacts& facts, const Settings& settings, Log&
     throw settings.error("solver.preconditioner",
                          "{} divides by the diagonal, which is zero in row {}; try "
                          "solver.preconditioner = \"auto\"",
-                         preconditioner == "amg" ? "multigrid" : "Jacobi",
-                         *facts.zero_diagonal + 1);
+                         preconditioner, *facts.zero_diagonal + 1);
   }
 }
 

@@ -66,7 +66,7 @@ class Method {
 
 std::vector<std::string_view> method_names();
 
-/// Refuses any other name.
+/// Refuses a name that is not one of `method_names`.
 template <class T>
 std::unique_ptr<Method<T>> make_method(std::string_view name, const MethodInputs<T>& inputs);
 
