@@ -32,7 +32,7 @@ void check_options(const GravitySolverOptions& options) {
 
 TypedLaw law_of(const GravitySolverOptions& options) {
   return TypedLaw::uniform({options.gravitational_constant, options.softening,
-                            softening_kernel_names.find(options.kernel).value()});
+                            softening_kernel_names.at(options.kernel)});
 }
 
 }  // namespace

@@ -7,6 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/error.hpp"
+#include "core/text.hpp"
+
 namespace sparsec {
 
 /// The words by which users name the values of an enum, in the order of those.
@@ -21,6 +24,11 @@ struct Names {
     const auto* const found = std::ranges::find(words, word);
     if (found == words.end()) return std::nullopt;
     return static_cast<Enum>(found - words.begin());
+  }
+
+  Enum at(std::string_view word) const {
+    if (const std::optional<Enum> value = find(word)) return *value;
+    throw input_error("there is no choice {}", in_quotes(word));
   }
 
   std::vector<std::string_view> all() const { return {words.begin(), words.end()}; }

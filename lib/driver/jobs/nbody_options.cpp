@@ -100,7 +100,7 @@ void complete_scheme(Settings& settings) {
 
 TypedLaw force_law(const Settings& settings) {
   return {settings.get<double>("gravity.G"), softenings_of(settings),
-          softening_kernel_names.find(settings.get<std::string>("gravity.kernel")).value()};
+          softening_kernel_names.at(settings.get<std::string>("gravity.kernel"))};
 }
 
 SnapshotOptions snapshot_options(const Settings& settings) {
