@@ -12,6 +12,15 @@
 
 namespace sparsec {
 
+/// The `name` of each entry of a table.
+template <class Table>
+std::vector<std::string_view> names_in(const Table& table) {
+  std::vector<std::string_view> names;
+  names.reserve(std::size(table));
+  for (const auto& entry : table) names.push_back(entry.name);
+  return names;
+}
+
 /// The words by which users name the values of an enum, in the order of those.
 template <class Enum, std::size_t Count>
 struct Names {

@@ -2,23 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <type_traits>
 
 #include "core/stopwatch.hpp"
 #include "runtime/cuda_check.hpp"
 #include "runtime/device.hpp"
+#include "runtime/owner.hpp"
 #include "runtime/task.hpp"
 
 namespace sparsec {
 namespace {
-
-template <auto Destroy>
-struct Destroyer {
-  void operator()(auto* handle) const { Destroy(handle); }
-};
-
-template <class Handle, auto Destroy>
-using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
 using StreamOwner = Owner<cudaStream_t, cudaStreamDestroy>;
 using EventOwner = Owner<cudaEvent_t, cudaEventDestroy>;

@@ -3,10 +3,10 @@
 #include <link.h>
 
 #include <cstring>
-#include <memory>
 
 #include "runtime/cuda_check.hpp"
 #include "runtime/host_program.hpp"
+#include "runtime/owner.hpp"
 
 namespace sparsec {
 namespace {
@@ -43,16 +43,12 @@ class LoadedDriver {
   }
 
  private:
-  struct Closer {
-    void operator()(void* library) const { dlclose(library); }
-  };
-
   template <class Function>
   Function* function(const char* name) const {
     return library_ ? reinterpret_cast<Function*>(dlsym(library_.get(), name)) : nullptr;
   }
 
-  std::unique_ptr<void, Closer> library_;
+  Owner<void*, dlclose> library_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/names.hpp"
 #include "core/text.hpp"
 
 namespace sparsec {
@@ -173,8 +174,7 @@ std::optional<std::string_view> nearest_key(std::string_view name) {
       candidates.push_back(key.name);
   }
   if (!candidates.empty()) return nearest_word(name, candidates).value_or(candidates.front());
-  std::ranges::transform(keys, std::back_inserter(candidates), &Key::name);
-  return nearest_word(name, candidates);
+  return nearest_word(name, names_in(keys));
 }
 
 }  // namespace sparsec

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/names.hpp"
 #include "core/text.hpp"
 #include "sparse/krylov/bicgstab.hpp"
 #include "sparse/krylov/cg.hpp"
@@ -34,12 +35,7 @@ constexpr auto method_kinds = std::to_array<MethodKind<T>>({
 
 }  // namespace
 
-std::vector<std::string_view> method_names() {
-  std::vector<std::string_view> names;
-  names.reserve(method_kinds<double>.size());
-  for (const auto& kind : method_kinds<double>) names.push_back(kind.name);
-  return names;
-}
+std::vector<std::string_view> method_names() { return names_in(method_kinds<double>); }
 
 template <class T>
 std::unique_ptr<Method<T>> make_method(std::string_view name, const MethodInputs<T>& inputs) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/names.hpp"
 #include "core/text.hpp"
 #include "sparse/models/stencils.hpp"
 
@@ -101,11 +102,7 @@ class GridRows {
 
 }  // namespace
 
-std::vector<std::string_view> matrix_model_names() {
-  std::vector<std::string_view> names;
-  for (const ModelKind& kind : kinds) names.push_back(kind.name);
-  return names;
-}
+std::vector<std::string_view> matrix_model_names() { return names_in(kinds); }
 
 ModelOutline outline_of(const Model& model) {
   const auto points_with_neighbour = [&](const GridOffset& offset) {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/names.hpp"
 #include "core/text.hpp"
 #include "sparse/amg/multigrid.hpp"
 #include "sparse/preconditioners/incomplete_lu.hpp"
@@ -39,10 +40,7 @@ constexpr auto preconditioner_kinds = std::to_array<PreconditionerKind<T>>({
 }  // namespace
 
 std::vector<std::string_view> preconditioner_names() {
-  std::vector<std::string_view> names;
-  names.reserve(preconditioner_kinds<double>.size());
-  for (const auto& kind : preconditioner_kinds<double>) names.push_back(kind.name);
-  return names;
+  return names_in(preconditioner_kinds<double>);
 }
 
 template <class T>
